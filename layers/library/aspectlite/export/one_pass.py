@@ -32,7 +32,9 @@ _UNTUNED = Manifest(
 
 
 def architecture_of(config: dict[str, Any]) -> Architecture:
-    return Architecture(**{size.name: config[size.name] for size in fields(Architecture)})
+    return Architecture(
+        **{size.name: config[size.name] for size in fields(Architecture) if size.name in config}
+    )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What the torch module and the ONNX graph of a one-pass model must agree on."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,7 @@ class Architecture:
     position_buckets: int = 256
     max_position_embeddings: int = 512
     layer_norm_eps: float = 1e-7
+    gated_layers: Sequence[int] = ()  # after so many layers, a small head guesses which names are absent
 
     @property
     def head_size(self) -> int:

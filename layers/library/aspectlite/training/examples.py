@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import torch
@@ -10,9 +10,9 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from aspectlite.evaluation.labels import LABELS, Labelled, Term
+from aspectlite.evaluation.labels import CONFLICT, LABELS, Labelled, Term
 from aspectlite.export.one_pass import OnePassModel
-from aspectlite.export.one_pass_graph import NAME_SLOTS
+from aspectlite.results import SENTIMENTS
 from aspectlite.scoring.one_pass import lay_out
 from aspectlite.scoring.tokens import Tokens
 from aspectlite.scoring.words import NameFinder, fold
@@ -56,7 +56,7 @@ class Batch(NamedTuple):
 
 
 class _Question(NamedTuple):
-    label: str  # `conflict` gives no target
+    label: str
     opinions: Sequence[slice] = ()
 
 
@@ -64,6 +64,14 @@ def make_examples(reviews: Iterable[Labelled], model: OnePassModel, *, tag: bool
     """An example for each window. `tag` says that a review's terms are all the terms that it has."""
     tokenizer = Core(Tokenizer.from_str(model.tokenizer_json), escape_special_tokens=True)
     return [example for review in reviews for example in _examples_of(review, tokenizer, tag)]
+
+
+def with_mentions(review: Labelled) -> Labelled:
+    """Scoring reads a name's mentions too, so they must learn its label."""
+    finder = NameFinder(review.text)
+    sentiments = {name: label for name, label in review.aspects.items() if label in SENTIMENTS}
+    terms = (Term(*place, label) for name, label in sentiments.items() for place in finder.find(name))
+    return replace(review, terms=tuple(terms))
 
 
 def _examples_of(review: Labelled, tokenizer: Core, tag: bool) -> Iterator[Example]:
@@ -91,10 +99,11 @@ def _examples_of(review: Labelled, tokenizer: Core, tag: bool) -> Iterator[Examp
         by_name: dict[str, list[Term]] = {}
         for _, term in terms:
             by_name.setdefault(fold(review.text[term.start : term.end]), []).append(term)
-        for first, *others in by_name.values():
-            if all(other.label == first.label for other in others):
+        asked = set(map(fold, names))
+        for name, (first, *others) in by_name.items():
+            if name not in asked and all(other.label == first.label for other in others):
                 opinions = [opinion for term in (first, *others) for opinion in term.opinions]
-                names.setdefault(review.text[first.start : first.end], question(first.label, opinions))
+                names[review.text[first.start : first.end]] = question(first.label, opinions)
 
         ids = tokenizer.lay_out(tokens.ids[window]).ids
         places = [place for place, _ in terms]
@@ -102,7 +111,7 @@ def _examples_of(review: Labelled, tokenizer: Core, tag: bool) -> Iterator[Examp
         of_terms = (question(term.label, term.opinions) for _, term in terms)
         verdicts, evidence = _targets([*names.values(), *of_terms], len(ids))
         if names or places or tags.any():
-            name_ids = [tokenizer.encode(name).ids[: NAME_SLOTS - 1] for name in names]
+            name_ids = [tokenizer.encode(name).ids for name in names]
             yield Example(ids, name_ids, places, verdicts, tags, evidence)
 
 
@@ -119,6 +128,8 @@ def _targets(questions: Sequence[_Question], length: int) -> tuple[Tensor, Tenso
     for row, question in enumerate(questions):
         if question.label in LABELS:
             verdicts[row, LABELS.index(question.label)] = 1
+        elif question.label == CONFLICT:
+            verdicts[row, :2] = 0.5
         if question.opinions:
             evidence[row, :, 0] = 1
         for opinion in question.opinions:

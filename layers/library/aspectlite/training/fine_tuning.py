@@ -7,13 +7,12 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
-from aspectlite.evaluation.labels import Labelled, Term
+from aspectlite.evaluation.labels import Labelled
 from aspectlite.export.one_pass import OnePassModel
 from aspectlite.models.folder import MANIFEST, ModelFolder
-from aspectlite.results import SENTIMENTS
-from aspectlite.scoring.words import NameFinder, fold
+from aspectlite.scoring.words import fold
 from aspectlite.training.calibration import calibrate
-from aspectlite.training.examples import Example, make_examples
+from aspectlite.training.examples import Example, make_examples, with_mentions
 from aspectlite.training.fitting import Schedule, Track, fit
 from aspectlite.training.own_rows import OWN_SETS, read_own_rows
 from aspectlite.training.teaching import teach
@@ -46,20 +45,12 @@ def fine_tune(
 
 def _users_examples(model: OnePassModel, reviews: Sequence[Labelled], track: Track) -> list[Example]:
     examples = make_examples((review for review in reviews if review.terms is not None), model)
-    examples += make_examples((_with_mentions(one) for one in reviews if one.terms is None), model, tag=False)
+    examples += make_examples((with_mentions(one) for one in reviews if one.terms is None), model, tag=False)
     # The model's own answers hold its evidence and discovery in place, but have no say in the verdicts.
     return [
         replace(taught, verdicts=example.verdicts, tags=example.tags if example.tags.any() else taught.tags)
         for example, taught in zip(examples, teach(model, examples, track), strict=True)
     ]
-
-
-def _with_mentions(review: Labelled) -> Labelled:
-    """Scoring reads a name's mentions too, so they must learn its label."""
-    finder = NameFinder(review.text)
-    sentiments = {name: label for name, label in review.aspects.items() if label in SENTIMENTS}
-    terms = (Term(*place, label) for name, label in sentiments.items() for place in finder.find(name))
-    return replace(review, terms=tuple(terms))
 
 
 def _replayed(

@@ -18,6 +18,7 @@ from aspectlite.training.network import Network, Outputs
 
 HEADS_LEARNING_RATE = 5e-4
 WARM_UP = 0.07
+GATE_WEIGHT = 0.12  # of each gate's loss, beside the verdicts' 1
 SECONDS_BETWEEN_CHECKPOINTS = 20
 
 Item = TypeVar("Item")
@@ -47,6 +48,7 @@ class Answers(NamedTuple):
     verdicts: Tensor
     tags: Tensor
     evidence: Tensor
+    gates: Tensor  # (rows, questions, gates, 2): is absent, is mentioned
 
 
 def best_device() -> torch.device:
@@ -74,8 +76,11 @@ def answer(network: Network, batch: Batch) -> Answers:
     # A term is in the text, so `not_mentioned` is no answer to it.
     verdicts[..., 3] -= 1e4 * batch.is_term
     evidence = batch.pooling @ outputs.evidence_queries @ outputs.evidence_keys.mT
-    evidence = torch.stack([torch.zeros_like(evidence), evidence], dim=-1)
-    return Answers(*(logits.log_softmax(-1) for logits in (verdicts, outputs.tags, evidence)))
+    evidence, gates = (
+        torch.stack([torch.zeros_like(log_odds), log_odds], dim=-1)
+        for log_odds in (evidence, batch.pooling @ outputs.gates)
+    )
+    return Answers(*(logits.log_softmax(-1) for logits in (verdicts, outputs.tags, evidence, gates)))
 
 
 def fit(
@@ -124,8 +129,17 @@ def fit(
 
 
 def _loss(answers: Answers, batch: Batch) -> Tensor:
-    pairs = zip(answers, (batch.verdicts, batch.tags, batch.evidence), strict=True)
-    return torch.stack([-(found * wanted).sum() / wanted.sum().clamp(min=1) for found, wanted in pairs]).sum()
+    def cross_entropy(found: Tensor, wanted: Tensor) -> Tensor:
+        return -(found * wanted).sum() / wanted.sum().clamp(min=1)
+
+    of_names = batch.verdicts * ~batch.is_term[..., None]
+    presence = torch.stack([of_names[..., 3], of_names[..., :3].sum(-1)], dim=-1)
+    return (
+        cross_entropy(answers.verdicts, batch.verdicts)
+        + cross_entropy(answers.tags, batch.tags)
+        + cross_entropy(answers.evidence, batch.evidence)
+        + GATE_WEIGHT * cross_entropy(answers.gates, presence[..., None, :])
+    )
 
 
 def _optimiser(network: Network, schedule: Schedule) -> torch.optim.AdamW:

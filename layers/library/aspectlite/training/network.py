@@ -22,6 +22,7 @@ class Outputs(NamedTuple):
     tags: Tensor
     evidence_queries: Tensor
     evidence_keys: Tensor
+    gates: Tensor  # for each gated layer, the log odds that a name is mentioned
 
 
 class Layout(NamedTuple):
@@ -93,7 +94,8 @@ class Encoder(nn.Module):
         self.rel_embeddings = nn.Embedding(2 * shape.position_buckets, shape.hidden_size)
         self.LayerNorm = nn.LayerNorm(shape.hidden_size, shape.layer_norm_eps)
 
-    def forward(self, states: Tensor, positions: Tensor, groups: Tensor) -> Tensor:
+    def forward(self, states: Tensor, positions: Tensor, groups: Tensor) -> list[Tensor]:
+        """The states before the first layer, and after each."""
         reach = int(positions.max())
         rows = torch.from_numpy(self.shape.distance_rows(reach)).to(states.device)
         distances = positions[:, None, :, None] - positions[:, None, None, :] + reach
@@ -103,9 +105,10 @@ class Encoder(nn.Module):
             distances=distances.expand(-1, self.shape.num_attention_heads, -1, -1),
             embeddings=self.LayerNorm(self.rel_embeddings(rows)),
         )
+        history = [states]
         for layer in self.layer:
-            states = layer(states, layout)
-        return states
+            history.append(layer(history[-1], layout))
+        return history
 
 
 class Network(nn.Module):
@@ -130,12 +133,16 @@ class Network(nn.Module):
         self.tags = nn.Linear(hidden, 3)
         self.evidence_query = nn.Linear(hidden, EVIDENCE_SIZE)
         self.evidence_key = nn.Linear(hidden, EVIDENCE_SIZE)
+        self.gates = nn.ModuleDict({str(depth): nn.Linear(hidden, 1) for depth in shape.gated_layers})
 
     def forward(self, ids: Tensor, positions: Tensor, groups: Tensor) -> Outputs:
-        states = self.deberta["encoder"](self.deberta["embeddings"](ids), positions, groups)
+        history = self.deberta["encoder"](self.deberta["embeddings"](ids), positions, groups)
+        states = history[-1]
+        gates = [gate(history[int(depth)]) for depth, gate in self.gates.items()]
         return Outputs(
             self.verdict(states),
             self.tags(states),
             self.evidence_query(states) / EVIDENCE_SIZE**0.5,
             self.evidence_key(states),
+            torch.cat([states[..., :0], *gates], dim=-1),
         )

@@ -28,7 +28,7 @@ def teach(
         group_by_length(examples, _BATCH_TOKENS, random.Random(0)), description="Asking the teacher"
     ):
         batch = collate([examples[index] for index in indexes], best_device())
-        verdicts, all_tags, evidence = (part.exp().cpu() for part in answer(network, batch))
+        verdicts, all_tags, evidence, _ = (part.exp().cpu() for part in answer(network, batch))
         # Evidence means nothing for an aspect that is not mentioned.
         evidence *= (verdicts[..., 3] < 0.5)[..., None, None]
         for row, index in enumerate(indexes):

@@ -18,7 +18,7 @@ from aspectlite.models.folder import TOKENIZER
 from aspectlite.tokenizer.core import Core
 from aspectlite.training.network import Network
 
-_EMBEDDINGS = "deberta.embeddings.word_embeddings.weight"
+EMBEDDINGS = "deberta.embeddings.word_embeddings.weight"
 _BYTE_PIECE = re.compile(r"<0x[0-9A-F]{2}>")
 
 
@@ -29,7 +29,7 @@ class Vocabulary(NamedTuple):
 
 def prune_vocabulary(backbone: str, texts: Sequence[str], *, commonest: int, min_count: int) -> Vocabulary:
     """A quarter of the pieces spell English reviews as well, and make the model small and quick to load."""
-    path = _folder(backbone) / TOKENIZER
+    path = backbone_folder(backbone) / TOKENIZER
     tokenizer = Core.from_file(path)
     counts = Counter(token for text in texts for token in tokenizer.encode(text).ids)
     stored = json.loads(path.read_bytes())
@@ -51,11 +51,11 @@ def prune_vocabulary(backbone: str, texts: Sequence[str], *, commonest: int, min
 
 def start_model(backbone: str, layers: int, vocabulary: Vocabulary, seed: int) -> OnePassModel:
     """The backbone's first layers, under new heads."""
-    folder = _folder(backbone)
+    folder = backbone_folder(backbone)
     shape = architecture_of(json.loads((folder / "config.json").read_bytes()))
     shape = replace(shape, num_hidden_layers=layers, vocab_size=len(vocabulary.kept_ids))
     pretrained = load_file(folder / "model.safetensors")
-    pretrained[_EMBEDDINGS] = pretrained[_EMBEDDINGS][vocabulary.kept_ids]
+    pretrained[EMBEDDINGS] = pretrained[EMBEDDINGS][vocabulary.kept_ids]
     torch.manual_seed(seed)
     weights = {
         name: (pretrained[name] if name.startswith("deberta.") else fresh).float().numpy()
@@ -64,7 +64,17 @@ def start_model(backbone: str, layers: int, vocabulary: Vocabulary, seed: int) -
     return OnePassModel(weights, shape, vocabulary.tokenizer_json)
 
 
-def _folder(backbone: str) -> Path:
+def with_gates(model: OnePassModel, layers: Sequence[int], seed: int) -> OnePassModel:
+    """Gates that the model lacks start untrained."""
+    shape = replace(model.shape, gated_layers=layers)
+    torch.manual_seed(seed)
+    weights = {
+        name: model.weights.get(name, fresh.numpy()) for name, fresh in Network(shape).state_dict().items()
+    }
+    return replace(model, weights=weights, shape=shape)
+
+
+def backbone_folder(backbone: str) -> Path:
     if Path(backbone).is_dir():
         return Path(backbone)
     return Path(snapshot_download(backbone, allow_patterns=["config.json", TOKENIZER, "model.safetensors"]))

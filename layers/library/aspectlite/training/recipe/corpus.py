@@ -13,6 +13,7 @@ from typing import Any
 from aspectlite.evaluation.labels import CONFLICT, Labelled, parse_labelled, read_labelled
 from aspectlite.files.table import Row
 from aspectlite.training.own_rows import OWN_SETS, read_own_rows
+from aspectlite.training.recipe.lists import ListRow, read_lists
 
 # The other sets mark only terms that carry an opinion, and count the product itself as one.
 MARKS_EVERY_TERM = {"mams_atsa", "real_terms", "written_terms"}
@@ -57,6 +58,9 @@ class Corpus:
             rows = [row for row in self.rows(name, "dev") if _letters(row.text) not in trained]
             samples[name] = random.Random(self._seed).sample(rows, min(reviews_per_set, len(rows)))
         return samples
+
+    def lists(self) -> list[ListRow]:
+        return read_lists(self._data / "lists")
 
     def pool(self) -> list[str]:
         return [text for path in sorted(self._data.glob("pool/*.jsonl")) for text in _texts(path).values()]

@@ -6,15 +6,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from aspectlite.analyzer import Analyzer
 from aspectlite.evaluation.labels import Labelled
 from aspectlite.export.one_pass import OnePassModel
 from aspectlite.models.folder import ModelFolder
 from aspectlite.training.calibration import calibrate, choose_thresholds
-from aspectlite.training.examples import UNLABELLED, Example, make_examples
+from aspectlite.training.examples import UNLABELLED, Example, make_examples, with_mentions
 from aspectlite.training.fitting import Schedule, Track, fit
-from aspectlite.training.recipe.backbone import prune_vocabulary, start_model
+from aspectlite.training.recipe import lists
+from aspectlite.training.recipe.backbone import prune_vocabulary, start_model, with_gates
+from aspectlite.training.recipe.caseless import without_case
+from aspectlite.training.recipe.forms import Forms
 from aspectlite.training.recipe.corpus import MARKS_EVERY_TERM, Corpus
 from aspectlite.training.recipe.mixing import draw
 from aspectlite.training.recipe.strangers import ask_strangers, keep_hardest
@@ -28,6 +33,7 @@ class Recipe:
         self.settings = tomllib.loads(settings.read_text(encoding="utf-8"))
         self.seed: int = self.settings["seed"]
         self.corpus = Corpus(data, settings.parent, self.settings["categories"], self.seed)
+        self._labels = settings.parent
         self._checkpoints = checkpoints
         self._track = track
 
@@ -77,6 +83,32 @@ class Recipe:
         pairs = zip(asked, teach(model, asked, self._track, share=1), strict=True)
         return self._fit(model, [replace(taught, evidence=one.evidence) for one, taught in pairs], stage)
 
+    def forget_case(self, model: OnePassModel) -> OnePassModel:
+        texts = [row.text for row in self._list_rows()]
+        return without_case(model, self.settings["student"]["backbone"], texts)
+
+    def learn_lists(self, model: OnePassModel, stage: Mapping[str, Any]) -> OnePassModel:
+        """One round on whole lists, which dwells on the absent aspects that the model takes for mentioned."""
+        chance = random.Random(f"{self.seed} {stage['name']}")
+        rows = self._list_rows(own=stage["own_rows"])
+        with TemporaryDirectory() as folder:
+            analyzer = Analyzer(model.export(Path(folder), stage["name"]))
+            doubts = lists.doubts(analyzer, rows, self._checkpoints, self._track)
+        forms = Forms(self._labels / "forms.toml", chance)
+        drawn = [
+            forms.vary(lists.ask(row, doubt, stage["absent"], chance))
+            for row, doubt in zip(rows, doubts, strict=True)
+            for _ in range(int(stage["times"].get(row.source, stage["times"]["others"]) + chance.random()))
+        ]
+        drawn += [forms.invent() for _ in range(stage["invented"])]
+        examples = make_examples(map(with_mentions, drawn), model, tag=False)
+        examples += self._examples(model, stage["mix"], 1, chance=chance)
+        return self._fit(with_gates(model, self.settings["gated_layers"], self.seed), examples, stage)
+
+    def _list_rows(self, *, own: bool = False) -> list[lists.ListRow]:
+        rows = self.corpus.lists() + (lists.read_lists(self._labels / "lists") if own else [])
+        return [row for row in rows if row.batch not in self.settings["held_out_lists"]]
+
     def export(self, model: OnePassModel, output: Path) -> ModelFolder:
         """Writes the folder, with temperatures and thresholds set on dev data."""
         dev = self.corpus.dev(**self.settings["dev"])
@@ -85,9 +117,14 @@ class Recipe:
         return choose_thresholds(calibrate(model.export(output, self.settings["name"]), mixed), mixed, marked)
 
     def _examples(
-        self, model: OnePassModel, mix: Mapping[str, float], epochs: int, strangers: int = 0
+        self,
+        model: OnePassModel,
+        mix: Mapping[str, float],
+        epochs: int,
+        strangers: int = 0,
+        chance: random.Random | None = None,
     ) -> list[Example]:
-        chance = random.Random(self.seed)
+        chance = chance or random.Random(self.seed)
         drawn = {
             name: list(draw(self.corpus.rows(name), times * epochs, chance)) for name, times in mix.items()
         }

@@ -13,7 +13,7 @@ from itertools import accumulate
 
 import torch
 
-from aspectlite.evaluation.labels import CONFLICT, Labelled
+from aspectlite.evaluation.labels import Labelled
 from aspectlite.training.examples import UNLABELLED, Example
 from aspectlite.training.recipe.mixing import echoes
 
@@ -27,9 +27,7 @@ def ask_strangers(rows: Sequence[Labelled], count: int, chance: random.Random) -
     for row in rows:
         drawn = chance.choices(names, cum_weights=weights, k=count)
         strangers = {name: UNLABELLED for name in drawn if not echoes(row.text, name)}
-        # A conflict has no target either, and must not be taken for a stranger.
-        own = {name: label for name, label in (strangers | dict(row.aspects)).items() if label != CONFLICT}
-        yield replace(row, aspects=own)
+        yield replace(row, aspects=strangers | dict(row.aspects))
 
 
 def keep_hardest(asked: Example, taught: Example, count: int, sure: float) -> Example:
