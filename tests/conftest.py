@@ -45,10 +45,10 @@ def tiny_model(tmp_path_factory):
     """A one-pass model folder with random weights: quick, with the whole contract and no right answers."""
     import torch
 
+    from aspectlite.export.network import Network
     from aspectlite.export.one_pass import OnePassModel
     from aspectlite.models.architecture import Architecture
     from aspectlite.models.folder import DEFAULT_MODEL, TOKENIZER, ModelFolder
-    from aspectlite.training.network import Network
 
     vocabulary = ModelFolder.open(DEFAULT_MODEL).manifest.settings["architecture"]["vocab_size"]
     shape = Architecture(

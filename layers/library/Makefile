@@ -4,7 +4,7 @@ PYTHON ?= python3.12
 TARGET = $(ARTIFACTS_DIR)/python/aspectlite
 
 # What the function imports. The default model stays behind, since the function's model comes from S3.
-PACKAGES = . files jobs models scoring service tokenizer
+PACKAGES = . files jobs models runs scoring service text tokenizer
 
 build-LibraryLayer:
 	for package in $(PACKAGES); do \

@@ -5,7 +5,7 @@ import torch
 
 from aspectlite.evaluation.labels import Labelled
 from aspectlite.training.examples import UNLABELLED, Example
-from aspectlite.training.recipe.strangers import ask_strangers, keep_hardest
+from scripts.recipe.strangers import ask_strangers, keep_hardest
 
 
 def test_a_stranger_replaces_no_label_and_is_not_in_the_text():

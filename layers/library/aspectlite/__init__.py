@@ -9,7 +9,7 @@ from aspectlite.results import Mention, Notice, Result, Span, Verdict
 
 if TYPE_CHECKING:
     from aspectlite.analyzer import Analyzer
-    from aspectlite.frames import score_frame
+    from aspectlite.engines.frames import score_frame
 
 __all__ = [
     "Analyzer",
@@ -28,7 +28,7 @@ __all__ = [
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that the tokenizer and a model's download need not wait for onnxruntime.
-_LAZY = {"Analyzer": "aspectlite.analyzer", "score_frame": "aspectlite.frames"}
+_LAZY = {"Analyzer": "aspectlite.analyzer", "score_frame": "aspectlite.engines.frames"}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,7 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 
 from aspectlite.errors import AspectliteError, InputError
-from aspectlite.models.folder import Manifest, ModelFolder, open_model
+from aspectlite.models.folder import Manifest, ModelFolder
+from aspectlite.models.locations import open_model
 from aspectlite.request import Review, parse_aspects, parse_review, parse_text, sound_id
 from aspectlite.results import Notice, Result
 from aspectlite.scoring.loading import load_scorer

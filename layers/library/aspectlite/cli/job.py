@@ -12,10 +12,10 @@ from boto3.exceptions import Boto3Error
 from botocore.exceptions import BotoCoreError, ClientError
 from rich.table import Table
 
-from aspectlite.aspect_lists import Aspect
 from aspectlite.cli.options import aspects_option, input_options, language_option, layout_option
 from aspectlite.cli.tally import Tally
 from aspectlite.cli.terminal import console, printable, progress_bar, tell
+from aspectlite.files.aspect_lists import Aspect
 from aspectlite.files.layouts import Layout
 from aspectlite.files.records import to_line
 from aspectlite.files.reviews import ReadOptions
@@ -23,7 +23,7 @@ from aspectlite.files.writing import output_format, write_results
 from aspectlite.jobs import client
 from aspectlite.jobs.bucket import Bucket
 from aspectlite.jobs.job import Job, Status
-from aspectlite.language import check_language, with_language_warning
+from aspectlite.text.language import check_language, with_language_warning
 
 _POLL_SECONDS = 3
 _job_argument = click.argument("name", metavar="JOB")

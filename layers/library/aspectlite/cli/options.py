@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from aspectlite.aspect_lists import Aspect, read_aspects
+from aspectlite.files.aspect_lists import Aspect, read_aspects
 from aspectlite.files.formats import FORMATS
 from aspectlite.files.layouts import LAYOUTS
 from aspectlite.files.reviews import ReadOptions

@@ -8,7 +8,6 @@ from pathlib import Path
 import click
 
 from aspectlite.analyzer import Analyzer
-from aspectlite.aspect_lists import Aspect
 from aspectlite.cli.options import (
     aspects_option,
     input_options,
@@ -20,12 +19,13 @@ from aspectlite.cli.options import (
 from aspectlite.cli.tally import Tally
 from aspectlite.cli.terminal import console, progress_bar, tell
 from aspectlite.cli.verdicts import review_view
+from aspectlite.files.aspect_lists import Aspect
 from aspectlite.files.layouts import Layout
 from aspectlite.files.records import ScoredRow, to_line
 from aspectlite.files.reviews import Columns, ReadOptions, ReviewFile, ReviewRow, open_reviews
 from aspectlite.files.writing import output_format, write_results
-from aspectlite.journal import Journal
-from aspectlite.runs import score_rows
+from aspectlite.runs.journal import Journal
+from aspectlite.runs.pipeline import score_rows
 
 
 @click.command()

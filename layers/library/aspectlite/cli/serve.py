@@ -7,8 +7,8 @@ import click
 
 from aspectlite.analyzer import Analyzer
 from aspectlite.cli.options import model_option, threads_option
-from aspectlite.models.folder import open_model
-from aspectlite.playground.server import LocalServer
+from aspectlite.models.locations import open_model
+from aspectlite.web.server import LocalServer
 
 
 @click.command()

@@ -11,15 +11,15 @@ from rich import box
 from rich.table import Column, Table
 
 from aspectlite.analyzer import Analyzer
-from aspectlite.aspect_lists import Aspect, format_aspects
 from aspectlite.cli.options import input_options, language_option, model_option, threads_option
 from aspectlite.cli.terminal import console, printable, progress_bar, tell
 from aspectlite.errors import InputError
+from aspectlite.files.aspect_lists import Aspect, format_aspects
 from aspectlite.files.records import ScoredRow
 from aspectlite.files.reviews import ReadOptions, ReviewRow, open_reviews
 from aspectlite.files.writing import replacing
 from aspectlite.request import MAX_ASPECTS
-from aspectlite.runs import score_rows
+from aspectlite.runs.pipeline import score_rows
 from aspectlite.topics.ranking import ORDERS, leading, seeded_sample
 from aspectlite.topics.synonyms import merge_synonyms
 from aspectlite.topics.terms import Topic, gather_terms

@@ -12,7 +12,8 @@ from aspectlite.cli.terminal import console, printable, progress_bar
 from aspectlite.evaluation.evaluate import Figures, evaluate
 from aspectlite.extras import require_training_extra
 from aspectlite.files.reviews import ReadOptions
-from aspectlite.models.folder import MANIFEST, open_model
+from aspectlite.models.folder import MANIFEST
+from aspectlite.models.locations import open_model
 from aspectlite.training.users_labels import split_labels
 
 

@@ -9,7 +9,7 @@ from aspectlite.evaluation import metrics
 from aspectlite.evaluation.labels import CONFLICT, Labelled, Places, Term
 from aspectlite.evaluation.metrics import Answer
 from aspectlite.results import SENTIMENTS, Result, Verdict
-from aspectlite.scoring.words import WORD
+from aspectlite.text.words import WORD
 
 Figures = dict[str, dict[str, float]]
 

@@ -3,12 +3,12 @@
 import torch
 
 from aspectlite.export.agreement import Agreement, Track, samples
+from aspectlite.export.network import Network
 from aspectlite.export.one_pass import OnePassModel
 from aspectlite.models.folder import GRAPH, TOKENIZER, ModelFolder
 from aspectlite.models.graph import Graph
 from aspectlite.scoring.one_pass import lay_out
 from aspectlite.tokenizer.core import Core
-from aspectlite.training.network import Network
 
 
 @torch.inference_mode()

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from aspectlite.aspect_lists import Aspect
 from aspectlite.errors import InputError
+from aspectlite.files.aspect_lists import Aspect
 from aspectlite.files.formats import is_streamed
 from aspectlite.files.records import ScoredRow, from_line, to_json, under_own_names
 from aspectlite.files.reviews import Columns, ReadOptions, ReviewFile, ReviewRow, open_reviews

@@ -11,8 +11,8 @@ from aspectlite.jobs.job import Job, Status
 from aspectlite.jobs.parts import ScoredPart, read_part
 from aspectlite.jobs.settings import aspects_of
 from aspectlite.jobs.tasks import Task
-from aspectlite.other_names import score_under_all_names
 from aspectlite.results import Notice, Result
+from aspectlite.scoring.merging import score_under_all_names
 from aspectlite.service.answers import bounded, is_not_reached, model_of, score_each
 
 # Lambda cuts a chain of messages off at about 16 calls, and splitting and merging take two.

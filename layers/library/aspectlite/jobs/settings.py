@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
-from aspectlite.aspect_lists import Aspect, parse_aspect_list
 from aspectlite.errors import InputError
+from aspectlite.files.aspect_lists import Aspect, parse_aspect_list
 from aspectlite.files.reviews import ReadOptions
 from aspectlite.jobs.bucket import Bucket
 

@@ -90,15 +90,6 @@ class ModelFolder:
         return cls(folder, manifest)
 
 
-def open_model(location: str | os.PathLike[str] | None = None) -> ModelFolder:
-    """The default model, a local folder, or a copy of the one at s3://bucket/prefix."""
-    if isinstance(location, str) and location.startswith("s3://"):
-        from aspectlite.models.s3 import fetch  # boto3 takes long to import
-
-        return fetch(location)
-    return ModelFolder.open(DEFAULT_MODEL if location is None else location)
-
-
 def _existing(path: Path) -> Path:
     if not path.is_file():
         raise ModelError(

@@ -12,7 +12,7 @@ from aspectlite.errors import InputError
 from aspectlite.files.table import Table
 from aspectlite.report.dates import DateOrder, read_dates
 from aspectlite.report.ratings import read_ratings
-from aspectlite.scoring.words import fold
+from aspectlite.text.words import fold
 
 Value = TypeVar("Value")
 

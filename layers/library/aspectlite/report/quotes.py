@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from aspectlite.results import Verdict
-from aspectlite.scoring.words import NameFinder
+from aspectlite.text.words import NameFinder
 
 Mark = Literal["", "mention", "evidence"]
 

@@ -11,7 +11,7 @@ from stopwords import get_stopwords
 from aspectlite.files.records import ScoredRow
 from aspectlite.files.table import is_blank
 from aspectlite.results import Label, Verdict
-from aspectlite.scoring.words import fold
+from aspectlite.text.words import fold
 
 LABELS: tuple[Label, ...] = ("negative", "mixed", "neutral", "positive")
 COMPLAINTS: tuple[Label, ...] = ("negative", "mixed")

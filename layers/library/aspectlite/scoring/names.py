@@ -5,7 +5,7 @@ from typing import NamedTuple
 from aspectlite.errors import InputError
 from aspectlite.request import Review
 from aspectlite.results import Notice
-from aspectlite.scoring.words import NameFinder
+from aspectlite.text.words import NameFinder
 from aspectlite.tokenizer.core import Core
 
 MAX_MENTIONS = 100_000

@@ -17,7 +17,7 @@ from aspectlite.scoring.scorer import check_deadline
 from aspectlite.scoring.spans import Words
 from aspectlite.scoring.tokens import Tokens
 from aspectlite.scoring.verdicts import Reading, Spelling, decide, softmax
-from aspectlite.scoring.words import fold
+from aspectlite.text.words import fold
 from aspectlite.tokenizer.core import Core
 
 # Attention's memory grows with the square of a row's length, so many names take several passes.

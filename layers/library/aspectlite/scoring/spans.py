@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aspectlite.scoring.tokens import Tokens
-from aspectlite.scoring.words import WORD
+from aspectlite.text.words import WORD
 
 Floats = NDArray[np.float32]
 

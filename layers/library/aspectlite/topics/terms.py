@@ -11,7 +11,7 @@ from aspectlite.files.records import ScoredRow
 from aspectlite.report.quotes import sentence_around
 from aspectlite.request import MAX_ASPECT_CHARACTERS
 from aspectlite.results import Verdict
-from aspectlite.scoring.words import fold
+from aspectlite.text.words import fold
 
 _SENTENCES_KEPT = 12
 _LONGEST_SENTENCE = 160

@@ -11,13 +11,13 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from aspectlite.evaluation.labels import CONFLICT, LABELS, Labelled, Term
+from aspectlite.export.network import PADDING_GROUP
 from aspectlite.export.one_pass import OnePassModel
 from aspectlite.results import SENTIMENTS
 from aspectlite.scoring.one_pass import lay_out
 from aspectlite.scoring.tokens import Tokens
-from aspectlite.scoring.words import NameFinder, fold
+from aspectlite.text.words import NameFinder, fold
 from aspectlite.tokenizer.core import Core
-from aspectlite.training.network import PADDING_GROUP
 
 OUTSIDE, BEGINS, CONTINUES = range(3)
 # Wider than the windows of scoring, so that few reviews are parted from their labels.

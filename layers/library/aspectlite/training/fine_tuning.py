@@ -10,12 +10,12 @@ from pathlib import Path
 from aspectlite.evaluation.labels import Labelled
 from aspectlite.export.one_pass import OnePassModel
 from aspectlite.models.folder import MANIFEST, ModelFolder
-from aspectlite.scoring.words import fold
+from aspectlite.text.words import fold
 from aspectlite.training.calibration import calibrate
+from aspectlite.training.distillation import teach
 from aspectlite.training.examples import Example, make_examples, with_mentions
 from aspectlite.training.fitting import Schedule, Track, fit
 from aspectlite.training.own_rows import OWN_SETS, read_own_rows
-from aspectlite.training.teaching import teach
 from aspectlite.training.users_labels import Split
 
 SCHEDULE = Schedule(learning_rate=1.5e-4, batch_tokens=1024, frozen_layers=3)

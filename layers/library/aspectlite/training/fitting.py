@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import torch
 from torch import Tensor
 
+from aspectlite.export.network import Network, Outputs
 from aspectlite.export.one_pass import OnePassModel
 from aspectlite.export.weights import Weights
 from aspectlite.training.examples import Batch, Example, collate, group_by_length
-from aspectlite.training.network import Network, Outputs
 
 HEADS_LEARNING_RATE = 5e-4
 WARM_UP = 0.07

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from aspectlite.errors import InputError
 from aspectlite.evaluation.labels import CONFLICT, Labelled
-from aspectlite.scoring.words import fold
+from aspectlite.text.words import fold
 
 MIN_REVIEWS = 20
 _MAX_CONTRADICTED = 0.1

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from aspectlite.evaluation.labels import Labelled, Places
-from aspectlite.training.recipe.mixing import echoes
+from scripts.recipe.mixing import echoes
 
 _UNDER_A_HEADING = 0.08
 _MISSPELT = 0.07

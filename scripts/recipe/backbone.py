@@ -13,10 +13,10 @@ import torch
 from huggingface_hub import snapshot_download
 from safetensors.torch import load_file
 
+from aspectlite.export.network import Network
 from aspectlite.export.one_pass import OnePassModel, architecture_of
 from aspectlite.models.folder import TOKENIZER
 from aspectlite.tokenizer.core import Core
-from aspectlite.training.network import Network
 
 EMBEDDINGS = "deberta.embeddings.word_embeddings.weight"
 _BYTE_PIECE = re.compile(r"<0x[0-9A-F]{2}>")

@@ -5,12 +5,12 @@ from functools import partial
 from itertools import tee
 
 from aspectlite.analyzer import Analyzer
-from aspectlite.aspect_lists import Aspect
+from aspectlite.files.aspect_lists import Aspect
 from aspectlite.files.records import ScoredRow
 from aspectlite.files.reviews import ReviewFile
-from aspectlite.journal import Journal
-from aspectlite.language import check_language, with_language_warning
-from aspectlite.other_names import score_under_all_names
+from aspectlite.runs.journal import Journal
+from aspectlite.scoring.merging import score_under_all_names
+from aspectlite.text.language import check_language, with_language_warning
 
 
 def score_rows(

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aspectlite import InputError
-from aspectlite.aspect_lists import Aspect, format_aspects, read_aspects
+from aspectlite.files.aspect_lists import Aspect, format_aspects, read_aspects
 
 EXPECTED = [Aspect("battery", ("battery life", "charge")), Aspect("C#"), Aspect("16:9 screen")]
 

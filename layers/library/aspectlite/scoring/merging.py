@@ -7,10 +7,10 @@ from itertools import islice
 from statistics import fmean
 from typing import TypeVar
 
-from aspectlite.aspect_lists import Aspect
+from aspectlite.files.aspect_lists import Aspect
 from aspectlite.request import MAX_ASPECTS, parse_review
 from aspectlite.results import SENTIMENTS, Result, Span, Verdict
-from aspectlite.scoring.words import NameFinder
+from aspectlite.text.words import NameFinder
 
 _Place = TypeVar("_Place", bound=Span)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from aspectlite import Analyzer, InputError
-from aspectlite.journal import Journal
+from aspectlite.runs.journal import Journal
 
 REVIEWS = ["Great lid.", InputError("invalid_json", "No."), {"id": 3, "text": "Poor lid."}, "Fine lid."]
 

@@ -14,16 +14,16 @@ from aspectlite.evaluation.labels import Labelled
 from aspectlite.export.one_pass import OnePassModel
 from aspectlite.models.folder import ModelFolder
 from aspectlite.training.calibration import calibrate, choose_thresholds
+from aspectlite.training.distillation import keep_telling_names, teach
 from aspectlite.training.examples import UNLABELLED, Example, make_examples, with_mentions
 from aspectlite.training.fitting import Schedule, Track, fit
-from aspectlite.training.recipe import lists
-from aspectlite.training.recipe.backbone import prune_vocabulary, start_model, with_gates
-from aspectlite.training.recipe.caseless import without_case
-from aspectlite.training.recipe.forms import Forms
-from aspectlite.training.recipe.corpus import MARKS_EVERY_TERM, Corpus
-from aspectlite.training.recipe.mixing import draw
-from aspectlite.training.recipe.strangers import ask_strangers, keep_hardest
-from aspectlite.training.teaching import keep_telling_names, teach
+from scripts.recipe import lists
+from scripts.recipe.backbone import prune_vocabulary, start_model, with_gates
+from scripts.recipe.caseless import without_case
+from scripts.recipe.corpus import MARKS_EVERY_TERM, Corpus
+from scripts.recipe.forms import Forms
+from scripts.recipe.mixing import draw
+from scripts.recipe.strangers import ask_strangers, keep_hardest
 
 _NAMES_PER_POOL_REVIEW = 20
 

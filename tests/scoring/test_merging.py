@@ -1,7 +1,7 @@
 from aspectlite import Mention, Result, Verdict
-from aspectlite.aspect_lists import Aspect
-from aspectlite.other_names import fold_names, names_to_ask
+from aspectlite.files.aspect_lists import Aspect
 from aspectlite.request import MAX_ASPECTS
+from aspectlite.scoring.merging import fold_names, names_to_ask
 
 
 def verdict(name, label, start=None):

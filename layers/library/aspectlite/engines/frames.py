@@ -6,12 +6,12 @@ from importlib import import_module
 from typing import Any
 
 from aspectlite.analyzer import Analyzer
-from aspectlite.aspect_lists import parse_aspect_list
 from aspectlite.errors import InputError
+from aspectlite.files.aspect_lists import parse_aspect_list
 from aspectlite.files.layouts import LAYOUTS, Layout, check_width, result_cells, result_columns
 from aspectlite.files.records import free_names
 from aspectlite.files.reviews import Columns, ReviewFile, ReviewRow
-from aspectlite.runs import score_rows
+from aspectlite.runs.pipeline import score_rows
 
 
 def score_frame(

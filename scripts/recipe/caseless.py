@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 
 from aspectlite.export.one_pass import OnePassModel
 from aspectlite.models.folder import TOKENIZER
-from aspectlite.training.recipe.backbone import EMBEDDINGS, backbone_folder
+from scripts.recipe.backbone import EMBEDDINGS, backbone_folder
 
 _EMOJI = (range(0x2600, 0x27C0), range(0x2B00, 0x2B60), range(0x1F300, 0x1FB00), [0xFE0F])
 _EMOJI_SCORE = -19.0  # about that of the rarest pieces

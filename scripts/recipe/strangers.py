@@ -15,7 +15,7 @@ import torch
 
 from aspectlite.evaluation.labels import Labelled
 from aspectlite.training.examples import UNLABELLED, Example
-from aspectlite.training.recipe.mixing import echoes
+from scripts.recipe.mixing import echoes
 
 _NOT_MENTIONED = torch.tensor([0.0, 0.0, 0.0, 1.0])
 

@@ -13,7 +13,7 @@ from typing import Any
 from aspectlite.evaluation.labels import CONFLICT, Labelled, parse_labelled, read_labelled
 from aspectlite.files.table import Row
 from aspectlite.training.own_rows import OWN_SETS, read_own_rows
-from aspectlite.training.recipe.lists import ListRow, read_lists
+from scripts.recipe.lists import ListRow, read_lists
 
 # The other sets mark only terms that carry an opinion, and count the product itself as one.
 MARKS_EVERY_TERM = {"mams_atsa", "real_terms", "written_terms"}

@@ -19,9 +19,9 @@ from aspectlite.service.answers import MAX_PAYLOAD_BYTES
 from aspectlite.service.routes import build_resolver, error_response
 
 _PAGE_FILES = {
-    "/": ("playground/page/index.html", "text/html"),
-    "/playground.js": ("playground/page/playground.js", "text/javascript"),
-    "/playground.css": ("playground/page/playground.css", "text/css"),
+    "/": ("web/page/index.html", "text/html"),
+    "/playground.js": ("web/page/playground.js", "text/javascript"),
+    "/playground.css": ("web/page/playground.css", "text/css"),
     "/theme.css": ("report/templates/theme.css", "text/css"),
 }
 _POLICY = "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'"

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from aspectlite.language import other_language
+from aspectlite.text.language import other_language
 
 # Short reviews written for this test, each after its language's code.
 OTHERS = [
