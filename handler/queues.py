@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Any
 
 from aspectlite.errors import AspectliteError, InputError
-from aspectlite.service.answers import Context, collect, deadline_of, describe_crash, score_each
-from aspectlite.service.messages import Message, read_message, result_key, with_aspects
+from aspectlite.service.answers import Context, collect, deadline_of, describe_crash, prepared, score_each
+from aspectlite.service.messages import Message, read_message, result_key
 from handler import aws, model, telemetry
 
 # Keeps a result file, which is built in memory, well below the function's smallest size.
@@ -25,9 +25,15 @@ class _Batch:
 
     def fail(self, message_id: str, error: Exception) -> bool:
         """Logs the reason, and tells whether the messages after this one must wait."""
-        reason = {"error": error.to_dict()} if isinstance(error, AspectliteError) else describe_crash(error)
-        log = telemetry.logger.warning if isinstance(error, InputError) else telemetry.logger.error
-        log("A message failed", extra={"message_id": message_id, **reason})
+        if isinstance(error, InputError):  # its message may quote the caller's keys, and so a review
+            telemetry.logger.warning(
+                "A message failed", extra={"message_id": message_id, "error": {"code": error.code}}
+            )
+        else:
+            reason = (
+                {"error": error.to_dict()} if isinstance(error, AspectliteError) else describe_crash(error)
+            )
+            telemetry.logger.error("A message failed", extra={"message_id": message_id, **reason})
         return self.is_ordered
 
     def failures(self) -> list[dict[str, str]]:
@@ -71,8 +77,12 @@ def _score_together(batch: _Batch, messages: list[Message], deadline: float | No
     except AspectliteError as error:
         telemetry.logger.error("The model is unavailable", extra={"error": error.to_dict()})
         return
-    reviews = [with_aspects(review, request.aspects) for request in requests for review in request.reviews]
-    with closing(score_each(analyzer, reviews, (), deadline)) as stream:
+    reviews = [
+        prepared(review, request.aspects, request.language)
+        for request in requests
+        for review in request.reviews
+    ]
+    with closing(score_each(analyzer, reviews, deadline)) as stream:
         for message, request in zip(messages, requests, strict=True):
             results = islice(stream, len(request.reviews))
             try:

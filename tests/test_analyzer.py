@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aspectlite import Analyzer, InputError
-from aspectlite.request import MAX_ASPECTS, MAX_TEXT_CHARACTERS
+from aspectlite.aspects import MAX_ASPECTS
+from aspectlite.request import MAX_TEXT_CHARACTERS
 
 REVIEW = "Sharp screen, but the battery is terrible and the courier left the box in the rain."
 NAMES = ["screen", "battery", "battery life", "delivery", "price", "value for money", "box", "Wi-Fi range"]
@@ -97,16 +98,9 @@ def test_a_typed_special_token_is_text(tiny):
     assert verdict.scores != tiny.score("Good [PAD] key [CLS]", ["[SEP]"]).aspects[0].scores
 
 
-@pytest.mark.parametrize(
-    ("text", "name", "code"),
-    [
-        ("배송이 빠르고 품질도 좋아요", "price", "unknown_characters"),
-        (REVIEW, "배송", "unknown_characters"),
-        (REVIEW, "very " * 30 + "long", "aspect_cut"),
-    ],
-)
-def test_what_the_model_cannot_read_is_a_warning(tiny, text, name, code):
-    assert [warning.code for warning in tiny.score(text, [name]).warnings] == [code]
+def test_a_text_that_the_vocabulary_cannot_spell_has_a_warning(tiny):
+    result = tiny.score("배송이 빠르고 품질도 좋아요", ["price"], language="any")
+    assert [warning.code for warning in result.warnings] == ["unknown_characters"]
 
 
 @pytest.mark.parametrize(
@@ -125,6 +119,16 @@ def test_what_the_model_cannot_read_is_a_warning(tiny, text, name, code):
         ({"text": "Fine.", "aspects": ["a" * 201]}, "aspect_too_long", '"aspects"[0]'),
         ({"text": "Fine.", "aspects": ["a"] * (MAX_ASPECTS + 1)}, "too_many_aspects", "250"),
         ({"text": "a " * 1000, "aspects": ["a"] * 200}, "too_many_mentions", '"text"'),
+        ({"text": "Fine.", "aspects": ["배송"]}, "unreadable_aspect", "ubc30"),
+        ({"text": "Fine.", "aspects": ["\u200b"]}, "unreadable_aspect", "u200b"),
+        ({"text": "Fine.", "aspects": ["so " * 65]}, "aspect_too_long", "65 tokens"),
+        ({"text": "Fine.", "aspects": [{"nmae": "a"}]}, "unknown_field", '"name"'),
+        ({"text": "Fine.", "aspects": [{"literal": True}]}, "missing_field", '"name"'),
+        ({"text": "Fine.", "aspects": [{"name": "a", "literal": "no"}]}, "wrong_type", '"literal"'),
+        ({"text": "Fine.", "aspects": [{"name": "a", "other_names": "b"}]}, "wrong_type", '"other_names"'),
+        ({"text": ["Fine."]}, "wrong_type", '"text"'),
+        ({"text": [{"column": "Cons", "text": " "}]}, "empty_text", '"text"'),
+        ({"text": "Livraison très lente et colis abîmé."}, "other_language", '"fr"'),
         ({"text": "Fine.", "id": float("nan")}, "wrong_type", '"id"'),
     ],
     ids=lambda value: ascii(value)[:30],
@@ -159,10 +163,10 @@ def test_reviews_past_the_deadline_say_so(tiny):
 @settings(max_examples=200)
 @given(st.text(max_size=600), st.lists(st.text(min_size=1, max_size=12).filter(str.strip), max_size=3))
 def test_any_text_gets_sound_offsets_and_scores(tiny, text, names):
-    [result] = tiny.score_many([text], names)
+    [result] = tiny.score_many([{"text": text, "aspects": names}], language="any")
     json.dumps(result.to_dict(), allow_nan=False)
     if result.error:
-        assert result.error.code == "empty_text"
+        assert result.error.code in ("empty_text", "unreadable_aspect")
     for verdict in result.aspects:
         assert sum(verdict.scores.values()) == pytest.approx(1, abs=1e-5)
         for span in (*verdict.mentions, *verdict.evidence):

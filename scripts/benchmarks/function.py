@@ -11,7 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from aspectlite.request import MAX_ASPECTS, MAX_TEXT_CHARACTERS
+from aspectlite.aspects import MAX_ASPECTS
+from aspectlite.request import MAX_TEXT_CHARACTERS
 from aspectlite.service.answers import MAX_PAYLOAD_BYTES
 from scripts.benchmarks.processes import TELL_PEAK, Cost
 from scripts.support.local import local_aws, on_moto, runtime_python

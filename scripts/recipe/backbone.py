@@ -64,16 +64,6 @@ def start_model(backbone: str, layers: int, vocabulary: Vocabulary, seed: int) -
     return OnePassModel(weights, shape, vocabulary.tokenizer_json)
 
 
-def with_gates(model: OnePassModel, layers: Sequence[int], seed: int) -> OnePassModel:
-    """Gates that the model lacks start untrained."""
-    shape = replace(model.shape, gated_layers=layers)
-    torch.manual_seed(seed)
-    weights = {
-        name: model.weights.get(name, fresh.numpy()) for name, fresh in Network(shape).state_dict().items()
-    }
-    return replace(model, weights=weights, shape=shape)
-
-
 def backbone_folder(backbone: str) -> Path:
     if Path(backbone).is_dir():
         return Path(backbone)

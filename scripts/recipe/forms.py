@@ -111,7 +111,7 @@ class Forms:
             is_marked = any(start <= word.start() < end for at in row.evidence.values() for start, end in at)
             if self._chance.random() < (0.5 if is_marked or echoes(" ".join(row.aspects), word[0]) else 0.1):
                 at = self._chance.randrange(word.start() + 1, word.end() - 1)
-                first, second = row.text[at : at + 2]
+                first, second = row.text[at], row.text[at + 1]
                 slips = [second, second, second + first, first * 2 + second]
                 slips += [self._chance.choice("aeiu") + second] * 2 * (first in "aeiou")
                 row = _edited(row, at, at + 2, self._chance.choice(slips))

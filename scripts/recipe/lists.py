@@ -11,6 +11,7 @@ from typing import Any
 
 from aspectlite.analyzer import Analyzer
 from aspectlite.evaluation.labels import Labelled, Places
+from aspectlite.text.language import ANY
 from aspectlite.training.fitting import Track
 
 _MEANINGLESS = 0.12  # the share of rows that ask a random string
@@ -68,7 +69,9 @@ def doubts(analyzer: Analyzer, rows: Sequence[ListRow], kept_in: Path, track: Tr
     digest = hashlib.sha256(json.dumps([analyzer.model.version, asked]).encode()).hexdigest()
     path = kept_in / f"{digest[:16]}.json"
     if not path.exists():
-        results = zip(track(rows, description="Finding mistakes"), analyzer.score_many(asked), strict=True)
+        results = zip(
+            track(rows, description="Finding mistakes"), analyzer.score_many(asked, language=ANY), strict=True
+        )
         found = [[1 - verdict.scores["not_mentioned"] for verdict in result.aspects] for _, result in results]
         kept_in.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(found))

@@ -2,14 +2,13 @@
 
 import math
 import random
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from aspectlite.evaluation.labels import Labelled, Term
+from aspectlite.text.sentences import sentences
 from aspectlite.training.examples import UNLABELLED
 
-_SENTENCE = re.compile(r"\S.*?(?:[.!?]+(?=\s)|$)", re.DOTALL)
 _CUT_INTO_SENTENCES = 0.3
 _JOIN_TWO = 0.2
 _ASK_A_STRANGER = 0.5
@@ -37,17 +36,14 @@ def draw(rows: Sequence[Labelled], times: float, chance: random.Random) -> Itera
 
 def _sentences(row: Labelled) -> Iterator[Labelled]:
     """The sentences that hold a term together with its opinions."""
-    for sentence in _SENTENCE.finditer(row.text):
+    for first, last in sentences(row.text):
         terms = tuple(
-            _shifted(term, -sentence.start())
+            _shifted(term, -first)
             for term in row.terms or ()
-            if all(
-                sentence.start() <= start and end <= sentence.end()
-                for start, end in [(term.start, term.end), *term.opinions]
-            )
+            if all(first <= start and end <= last for start, end in [(term.start, term.end), *term.opinions])
         )
         if terms:
-            yield Labelled(sentence[0], terms=terms)
+            yield Labelled(row.text[first:last], terms=terms)
 
 
 def _joined(first: Labelled, second: Labelled) -> Labelled:

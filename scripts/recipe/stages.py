@@ -18,7 +18,7 @@ from aspectlite.training.distillation import keep_telling_names, teach
 from aspectlite.training.examples import UNLABELLED, Example, make_examples, with_mentions
 from aspectlite.training.fitting import Schedule, Track, fit
 from scripts.recipe import lists
-from scripts.recipe.backbone import prune_vocabulary, start_model, with_gates
+from scripts.recipe.backbone import prune_vocabulary, start_model
 from scripts.recipe.caseless import without_case
 from scripts.recipe.corpus import MARKS_EVERY_TERM, Corpus
 from scripts.recipe.forms import Forms
@@ -92,7 +92,7 @@ class Recipe:
         chance = random.Random(f"{self.seed} {stage['name']}")
         rows = self._list_rows(own=stage["own_rows"])
         with TemporaryDirectory() as folder:
-            analyzer = Analyzer(model.export(Path(folder), stage["name"]))
+            analyzer = Analyzer(model.with_gates([]).export(Path(folder), stage["name"]))
             doubts = lists.doubts(analyzer, rows, self._checkpoints, self._track)
         forms = Forms(self._labels / "forms.toml", chance)
         drawn = [
@@ -103,7 +103,7 @@ class Recipe:
         drawn += [forms.invent() for _ in range(stage["invented"])]
         examples = make_examples(map(with_mentions, drawn), model, tag=False)
         examples += self._examples(model, stage["mix"], 1, chance=chance)
-        return self._fit(with_gates(model, self.settings["gated_layers"], self.seed), examples, stage)
+        return self._fit(model.with_gates(self.settings["gated_layers"]), examples, stage)
 
     def _list_rows(self, *, own: bool = False) -> list[lists.ListRow]:
         rows = self.corpus.lists() + (lists.read_lists(self._labels / "lists") if own else [])

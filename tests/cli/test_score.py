@@ -125,13 +125,13 @@ def test_an_aspects_file_with_other_names(score):
     assert (labels(line)["Z40"], line["aspects"][0]["mentions"][0]["text"]) == ("negative", "jug")
 
 
-def test_another_language_is_warned_of(score):
+def test_another_language_is_rejected(score):
     piped = "Der Akku ist nach zwei Stunden leer.\nThe battery is flat after two hours.\n"
     run = score("--aspects", "battery", input=piped)
     german, english = lines(run)
-    assert german["warnings"][-1]["code"] == "other_language"
-    assert "warnings" not in english
-    assert "Warning (other_language): row 1." in run.stderr
+    assert german["error"]["code"] == "other_language"
+    assert "error" not in english
+    assert "Rejected (other_language): row 1." in run.stderr
     assert "other_language" not in score("--language", "any", input=piped).output
 
 

@@ -23,13 +23,17 @@ def float32(shipped, tmp_path_factory):
     return shipped.export(tmp_path_factory.mktemp("float32"), "float32", "float32")
 
 
+def undropped(row):
+    return row | {"droppable": [0] * len(row["groups"])}
+
+
 def test_the_starting_checkpoint_gives_its_published_outputs(shared, tmp_path):
     OnePassModel.from_checkpoint(shared / "model").export(tmp_path, "start", "float32")
     graph = Graph(tmp_path / GRAPH)
     cases = [json.loads(line) for line in (shared / "model" / "expected.jsonl").read_bytes().splitlines()]
     assert len(cases) == 3
     for case in cases:
-        verdicts, tags, queries, keys = graph.run(case)
+        verdicts, tags, queries, keys, *_ = graph.run(undropped(case))
         review = case["groups"].count(0)
         found = {
             "aspect_verdict": verdicts[review:],
@@ -44,14 +48,14 @@ def test_the_starting_checkpoint_gives_its_published_outputs(shared, tmp_path):
 @pytest.mark.parametrize("length", [3, 40, 190])
 def test_the_graph_computes_what_the_torch_module_does(float32, length):
     chance = np.random.default_rng(length)
-    names = [chance.integers(4, 9000, size).tolist() for size in (1, 15, 3)]
+    names = [chance.integers(4, 9000, size).tolist() for size in (1, 64, 3)]
     row = lay_out([1, *chance.integers(4, 9000, length - 2).tolist(), 2], names)
     with torch.no_grad():
         expected = load_network(OnePassModel.from_folder(float32)).cpu()(
             *(torch.tensor([v]) for v in row.values())
         )
     read = np.array(row["positions"]) <= length
-    for found, head in zip(Graph(float32.path / GRAPH).run(row), expected, strict=True):
+    for found, head in zip(Graph(float32.path / GRAPH).run(undropped(row))[:4], expected[:4], strict=True):
         np.testing.assert_allclose(found, head[0, read], atol=1e-3, rtol=0)
 
 

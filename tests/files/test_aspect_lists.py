@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aspectlite import InputError
-from aspectlite.files.aspect_lists import Aspect, format_aspects, read_aspects
+from aspectlite import Aspect, InputError
+from aspectlite.files.aspect_lists import format_aspects, read_aspects
 
 EXPECTED = [Aspect("battery", ("battery life", "charge")), Aspect("C#"), Aspect("16:9 screen")]
 

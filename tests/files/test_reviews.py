@@ -298,7 +298,8 @@ def test_a_long_stream_is_never_held(format, line):
 
 def test_the_text_formats_need_the_standard_library_alone():
     code = (
-        "import sys; before = set(sys.modules); import aspectlite.files.records, aspectlite.files.aspect_lists; "
+        "import sys; before = set(sys.modules); "
+        "import aspectlite.files.records, aspectlite.files.aspect_lists; "
         "print({name.split('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{'aspectlite'}"

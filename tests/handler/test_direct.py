@@ -70,7 +70,7 @@ def test_reviews_past_the_deadline_are_to_be_sent_again(stack):
 
 
 def test_a_review_that_crashes_the_scorer_costs_no_other(stack, monkeypatch, logs):
-    scorer = model.analyzer()._scorer
+    scorer = model.analyzer()._reviews
     score = scorer.score
 
     def fragile(reviews, deadline):

@@ -86,7 +86,7 @@ def test_a_missing_model_is_503(http, monkeypatch):
 
 
 def test_an_answer_past_six_megabytes_leaves_reviews_to_be_sent_again(stack):
-    request = {"aspects": ['"é' * 100] * 50, "reviews": [{"id": n, "text": "Fine."} for n in range(300)]}
+    request = {"aspects": ['"é' * 30] * 200, "reviews": [{"id": n, "text": "Fine."} for n in range(300)]}
     response = stack.call(rest_api("POST", "/score") | {"body": json.dumps(request)})
     assert 0.95 * MAX_PAYLOAD_BYTES < len(json.dumps(response)) <= MAX_PAYLOAD_BYTES
     results = json.loads(response["body"])["results"]

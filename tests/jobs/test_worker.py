@@ -163,7 +163,7 @@ def test_a_cancelled_job_stops_and_can_go_on(stack):
 
 
 def test_a_part_too_long_for_one_call_goes_on_in_the_next(stack, monkeypatch):
-    scorer, scored = model.analyzer()._scorer, []
+    scorer, scored = model.analyzer()._reviews, []
     score = scorer.score
 
     def slow(reviews, deadline):

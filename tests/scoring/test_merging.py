@@ -1,7 +1,5 @@
-from aspectlite import Mention, Result, Verdict
-from aspectlite.files.aspect_lists import Aspect
-from aspectlite.request import MAX_ASPECTS
-from aspectlite.scoring.merging import fold_names, names_to_ask
+from aspectlite import Mention, Verdict
+from aspectlite.scoring.merging import merged
 
 
 def verdict(name, label, start=None):
@@ -11,18 +9,7 @@ def verdict(name, label, start=None):
 
 
 def folded(*verdicts):
-    [one] = fold_names(Result(aspects=verdicts), [[each.aspect for each in verdicts]], 0.8).aspects
-    return one
-
-
-def test_only_other_names_in_the_text_are_asked():
-    aspects = [Aspect("cable", ("cord", "wire")), Aspect("price")]
-    assert names_to_ask("A wireless set with a short CORD", aspects) == [["cable", "cord"], ["price"]]
-
-
-def test_other_names_never_take_a_review_past_the_limit():
-    aspects = [Aspect(f"name {index}", ("cord",)) for index in range(MAX_ASPECTS - 1)]
-    assert sum(map(len, names_to_ask("cord", aspects))) == MAX_ASPECTS
+    return merged(verdicts, 0.8)
 
 
 def test_a_name_in_the_text_outranks_an_implied_one():

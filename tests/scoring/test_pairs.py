@@ -174,7 +174,10 @@ def test_memory_does_not_grow_with_windows_times_aspects(load):
 
     def peak(aspects):
         tracemalloc.start()
-        analyzer.score(FILLER * 8, [f"name{index}" for index in range(aspects)])
+        analyzer.score(
+            FILLER * 8,
+            [" ".join(("lid", "cup")[int(bit)] for bit in f"{index:07b}") for index in range(aspects)],
+        )
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most

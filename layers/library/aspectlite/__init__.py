@@ -4,6 +4,7 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from aspectlite.aspects import Aspect
 from aspectlite.errors import AspectliteError, InputError, ModelError
 from aspectlite.results import Mention, Notice, Result, Span, Verdict
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Analyzer",
+    "Aspect",
     "AspectliteError",
     "InputError",
     "Mention",

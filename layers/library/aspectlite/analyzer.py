@@ -2,17 +2,20 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 
+from aspectlite.aspects import Aspect, Aspects, parse_aspects
 from aspectlite.errors import AspectliteError, InputError
 from aspectlite.models.folder import Manifest, ModelFolder
 from aspectlite.models.locations import open_model
-from aspectlite.request import Review, parse_aspects, parse_review, parse_text, sound_id
+from aspectlite.request import Review, parse_review, sound_id
 from aspectlite.results import Notice, Result
-from aspectlite.scoring.loading import load_scorer
+from aspectlite.scoring.reviews import ReviewScorer
 from aspectlite.scoring.scorer import check_deadline
+from aspectlite.text.language import parse_language
 
 # Enough to keep the other threads busy while the first in line works on a long review.
 _BATCHES_AHEAD_PER_THREAD = 16
@@ -23,28 +26,35 @@ class Analyzer:
 
     `model` is a model folder or s3://bucket/prefix; without it, the model inside the package is used.
     `threads` is how many reviews `score_many` works on at once; without it, one for each core.
+    `language` is the code of the one that the model reads, or "any"; without it, the model says.
     """
 
     def __init__(
-        self, model: str | os.PathLike[str] | ModelFolder | None = None, *, threads: int | None = None
+        self,
+        model: str | os.PathLike[str] | ModelFolder | None = None,
+        *,
+        threads: int | None = None,
+        language: str | None = None,
     ) -> None:
         if threads is not None and threads < 1:
             raise ValueError(f"threads must be at least 1, not {threads}.")
+        self.language = parse_language(language)
         folder = model if isinstance(model, ModelFolder) else open_model(model)
         self.model: Manifest = folder.manifest
-        self._scorer = load_scorer(folder)
+        self._reviews = ReviewScorer(folder)
         self._threads = threads or os.cpu_count() or 1
 
-    def score(self, text: str, aspects: Sequence[str] | None = None) -> Result:
+    def score(self, text: str, aspects: Aspects | None = None, *, language: str | None = None) -> Result:
         """Scores one review, or discovers its aspects if none are named. Bad input raises InputError."""
-        review = self._answerable(Review(parse_text(text), parse_aspects(aspects)))
-        return self._scorer.score([review], None)[0]
+        review = parse_review({"text": text}, parse_aspects(aspects), self._language(language))
+        return self._reviews.score([review], None)[0]
 
     def score_many(
         self,
         reviews: Iterable[object],
-        aspects: Sequence[str] | None = None,
+        aspects: Aspects | None = None,
         *,
+        language: str | None = None,
         deadline: float | None = None,
     ) -> Iterator[Result]:
         """Streams a result for each review, in order. A bad review gets an `error` and stops nothing.
@@ -56,21 +66,31 @@ class Analyzer:
             raise InputError(
                 "wrong_type", '"reviews" must be a list or other iterable. For one, use score().'
             )
-        return self._stream(iter(reviews), parse_aspects(aspects), deadline)
+        parse = partial(parse_review, default_aspects=self.check(aspects), language=self._language(language))
+        return self._stream(iter(reviews), partial(self._score_batch, parse, deadline))
+
+    def check(self, aspects: Aspects | None) -> tuple[Aspect, ...]:
+        """The aspects as objects. Raises InputError for a faulty one, or one that this model cannot read."""
+        parsed = parse_aspects(aspects)
+        self._reviews.check(parsed)
+        return parsed
+
+    def _language(self, language: str | None) -> str | None:
+        return parse_language(language) or self.language
 
     def _stream(
-        self, reviews: Iterator[object], aspects: tuple[str, ...], deadline: float | None
+        self, reviews: Iterator[object], score: Callable[[list[object]], list[Result]]
     ) -> Iterator[Result]:
-        batches = iter(lambda: list(islice(reviews, self._scorer.reviews_per_call)), [])
+        batches = iter(lambda: list(islice(reviews, self._reviews.scorer.reviews_per_call)), [])
         if self._threads == 1:
             for batch in batches:
-                yield from self._score_batch(batch, aspects, deadline)
+                yield from score(batch)
             return
         pool = ThreadPoolExecutor(self._threads)
         pending: deque[Future[list[Result]]] = deque()
         try:
             for batch in batches:
-                pending.append(pool.submit(self._score_batch, batch, aspects, deadline))
+                pending.append(pool.submit(score, batch))
                 while pending and (
                     pending[0].done() or len(pending) > _BATCHES_AHEAD_PER_THREAD * self._threads
                 ):
@@ -81,20 +101,13 @@ class Analyzer:
             pool.shutdown(cancel_futures=True)
 
     def _score_batch(
-        self, batch: list[object], aspects: tuple[str, ...], deadline: float | None
+        self, parse: Callable[[object], Review], deadline: float | None, batch: list[object]
     ) -> list[Result]:
         try:
-            reviews = [self._answerable(parse_review(review, aspects)) for review in batch]
+            reviews = list(map(parse, batch))
             check_deadline(deadline)
-            return self._scorer.score(reviews, deadline)
+            return self._reviews.score(reviews, deadline)
         except AspectliteError as error:
             if len(batch) > 1:  # one at a time, so that the fault is its own review's alone
-                return [self._score_batch([review], aspects, deadline)[0] for review in batch]
+                return [self._score_batch(parse, deadline, [review])[0] for review in batch]
             return [Result(sound_id(batch[0]), error=Notice(error.code, error.message))]
-
-    def _answerable(self, review: Review) -> Review:
-        if not review.aspects and "discovery" not in self.model.abilities:
-            raise InputError(
-                "cannot_discover", 'This model cannot find aspects by itself. Name them in "aspects".'
-            )
-        return review

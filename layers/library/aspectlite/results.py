@@ -1,7 +1,7 @@
 """What scoring returns. The shapes only ever gain fields."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Label = Literal["positive", "negative", "neutral", "not_mentioned", "mixed"]
@@ -12,11 +12,15 @@ SENTIMENTS: tuple[Label, ...] = ("positive", "negative", "neutral")
 
 @dataclass(frozen=True)
 class Span:
-    """`review[start:end]`, counted in code points."""
+    """`review[start:end]`, counted in code points. In a review of several parts, `column` says which."""
 
     text: str
     start: int
     end: int
+    column: str | None = field(default=None, kw_only=True)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -49,8 +53,8 @@ class Verdict:
         return {
             **vars(self),
             "scores": dict(self.scores),
-            "mentions": [dict(vars(mention)) for mention in self.mentions],
-            "evidence": [dict(vars(span)) for span in self.evidence],
+            "mentions": [mention.to_dict() for mention in self.mentions],
+            "evidence": [span.to_dict() for span in self.evidence],
         }
 
 

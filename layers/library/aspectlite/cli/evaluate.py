@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from aspectlite.analyzer import Analyzer
-from aspectlite.cli.figures import figures_table
+from aspectlite.cli.figures import aspects_table, figures_table
 from aspectlite.cli.labels import read_labels
 from aspectlite.cli.options import input_options, model_option, split_names, threads_option
 from aspectlite.cli.terminal import console, printable, progress_bar
@@ -49,11 +49,15 @@ def evaluate(
     for path, reviews in labelled.items():
         with progress_bar() as progress:
             task = progress.add_task(printable(path.name), total=len(reviews))
-            figures = evaluation.evaluate(analyzer, reviews, partial(progress.advance, task))
+            figures, by_aspect = evaluation.evaluate(analyzer, reviews, partial(progress.advance, task))
         if sys.stdout.isatty():
             console().print(figures_table(printable(str(path)), {"Figure": figures}))
+            if by_aspect:
+                console().print(aspects_table(by_aspect))
         else:
-            click.echo(json.dumps({"file": str(path), "rows": len(reviews), **figures}))
+            click.echo(
+                json.dumps({"file": str(path), "rows": len(reviews), **figures, "by_aspect": by_aspect})
+            )
 
 
 def _narrowed(review: Labelled, names: list[str]) -> Labelled:

@@ -12,10 +12,10 @@ from boto3.exceptions import Boto3Error
 from botocore.exceptions import BotoCoreError, ClientError
 from rich.table import Table
 
+from aspectlite.aspects import Aspect
 from aspectlite.cli.options import aspects_option, input_options, language_option, layout_option
 from aspectlite.cli.tally import Tally
 from aspectlite.cli.terminal import console, printable, progress_bar, tell
-from aspectlite.files.aspect_lists import Aspect
 from aspectlite.files.layouts import Layout
 from aspectlite.files.records import to_line
 from aspectlite.files.reviews import ReadOptions
@@ -23,7 +23,6 @@ from aspectlite.files.writing import output_format, write_results
 from aspectlite.jobs import client
 from aspectlite.jobs.bucket import Bucket
 from aspectlite.jobs.job import Job, Status
-from aspectlite.text.language import check_language, with_language_warning
 
 _POLL_SECONDS = 3
 _job_argument = click.argument("name", metavar="JOB")
@@ -66,11 +65,19 @@ def job() -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @aspects_option
 @input_options()
+@language_option
 @_wait_option
 @_with_bucket
-def submit(file: Path, aspects: list[Aspect], read_options: ReadOptions, wait: bool, bucket: Bucket) -> None:
+def submit(
+    file: Path,
+    aspects: list[Aspect],
+    read_options: ReadOptions,
+    language: str | None,
+    wait: bool,
+    bucket: Bucket,
+) -> None:
     """Upload FILE, in any format that `score` reads, and print the job's id."""
-    submitted = client.submit(bucket, file, aspects, read_options, tell)
+    submitted = client.submit(bucket, file, aspects, read_options, tell, language)
     click.echo(submitted.id)
     if wait:
         _conclude(submitted, _wait_for(submitted))
@@ -108,14 +115,10 @@ def status(name: str | None, wait: bool, as_json: bool, bucket: Bucket) -> None:
     help="Write a .csv, .tsv, .xlsx, .parquet, .jsonl or .json file.  [default: print JSON Lines]",
 )
 @layout_option
-@language_option
 @_wait_option
 @_with_bucket
-def fetch(
-    name: str, output: Path | None, layout: Layout | None, language: str, wait: bool, bucket: Bucket
-) -> None:
+def fetch(name: str, output: Path | None, layout: Layout | None, wait: bool, bucket: Bucket) -> None:
     """Download a job's results and rejected rows, as `score` would have written them."""
-    check_language(language)
     if output:
         output_format(output)
     found = client.find(bucket, name)
@@ -126,8 +129,7 @@ def fetch(
     tally, columns = Tally(), now.input_columns
     with progress_bar() as progress:
         rows = tally.counting(
-            row._replace(result=with_language_warning(row.result, row.text, language))
-            for row in progress.track(client.scored_rows(found, columns), now.rows, description="Fetching")
+            progress.track(client.scored_rows(found, columns), now.rows, description="Fetching")
         )
         if output:
             write_results(output, rows, columns, layout=layout)

@@ -8,10 +8,12 @@ from typing import Any
 
 import click
 
-from aspectlite.files.aspect_lists import Aspect, read_aspects
+from aspectlite.aspects import Aspect
+from aspectlite.files.aspect_lists import parse_aspect_text, read_aspects
 from aspectlite.files.formats import FORMATS
 from aspectlite.files.layouts import LAYOUTS
 from aspectlite.files.reviews import ReadOptions
+from aspectlite.text.language import parse_language
 
 _FILE_ENDINGS = (".txt", ".json", ".csv")
 
@@ -27,11 +29,10 @@ layout_option = click.option(
 )
 language_option = click.option(
     "--language",
-    default="en",
-    show_default=True,
-    type=str.lower,
+    callback=lambda _context, _parameter, code: parse_language(code),
     metavar="CODE",
-    help='The model\'s language. Reviews in another are set apart, unless this is "any".',
+    help='The model\'s language. Reviews in another are rejected, unless this is "any".  '
+    "[default: the model's own]",
 )
 threads_option = click.option(
     "--threads", type=click.IntRange(min=1), help="Reviews to work on at once.  [default: one for each core]"
@@ -47,7 +48,9 @@ def _aspects(context: click.Context, parameter: click.Parameter, values: tuple[s
     aspects: list[Aspect] = []
     for value in values:
         # "price" stays a name even if a file has it, and a mistyped file name never becomes an aspect.
-        if value.lower().endswith(_FILE_ENDINGS) or (("." in value or "/" in value) and _exists(value)):
+        if value.lstrip().startswith(("{", '["', "[{", "[ ", "[\n")):
+            aspects += parse_aspect_text(value, "--aspects")
+        elif value.lower().endswith(_FILE_ENDINGS) or (("." in value or "/" in value) and _exists(value)):
             aspects += read_aspects(value)
         elif names := split_names((value,)):
             aspects += map(Aspect, names)
@@ -67,9 +70,9 @@ def _exists(value: str) -> bool:
 aspects_option = click.option(
     "--aspects",
     multiple=True,
-    metavar="A,B|FILE",
+    metavar="A,B|JSON|FILE",
     callback=_aspects,
-    help="The aspects to ask about, or a file with one on each line.  [default: find them]",
+    help="The aspects to ask about, as names or as JSON, or a file of them.  [default: find them]",
 )
 
 _INPUT_OPTIONS = {

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from aspectlite.analyzer import Analyzer
+from aspectlite.aspects import Aspect
 from aspectlite.cli.options import (
     aspects_option,
     input_options,
@@ -19,7 +20,6 @@ from aspectlite.cli.options import (
 from aspectlite.cli.tally import Tally
 from aspectlite.cli.terminal import console, progress_bar, tell
 from aspectlite.cli.verdicts import review_view
-from aspectlite.files.aspect_lists import Aspect
 from aspectlite.files.layouts import Layout
 from aspectlite.files.records import ScoredRow, to_line
 from aspectlite.files.reviews import Columns, ReadOptions, ReviewFile, ReviewRow, open_reviews
@@ -50,7 +50,7 @@ def score(
     output: Path | None,
     layout: Layout | None,
     read_options: ReadOptions,
-    language: str,
+    language: str | None,
     model: str | None,
     threads: int | None,
 ) -> None:

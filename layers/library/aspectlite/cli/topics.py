@@ -11,14 +11,14 @@ from rich import box
 from rich.table import Column, Table
 
 from aspectlite.analyzer import Analyzer
+from aspectlite.aspects import MAX_ASPECTS, Aspect
 from aspectlite.cli.options import input_options, language_option, model_option, threads_option
 from aspectlite.cli.terminal import console, printable, progress_bar, tell
 from aspectlite.errors import InputError
-from aspectlite.files.aspect_lists import Aspect, format_aspects
+from aspectlite.files.aspect_lists import format_aspects
 from aspectlite.files.records import ScoredRow
 from aspectlite.files.reviews import ReadOptions, ReviewRow, open_reviews
 from aspectlite.files.writing import replacing
-from aspectlite.request import MAX_ASPECTS
 from aspectlite.runs.pipeline import score_rows
 from aspectlite.topics.ranking import ORDERS, leading, seeded_sample
 from aspectlite.topics.synonyms import merge_synonyms
@@ -51,7 +51,7 @@ def topics(
     sort: str,
     sample: int,
     read_options: ReadOptions,
-    language: str,
+    language: str | None,
     model: str | None,
     threads: int | None,
 ) -> None:
@@ -109,7 +109,7 @@ def _text_alone(row: ReviewRow) -> ReviewRow:
 
 def _readable(rows: Iterable[ScoredRow]) -> Iterator[ScoredRow]:
     for row in rows:
-        if not row.result.error and all(warning.code != "other_language" for warning in row.result.warnings):
+        if not row.result.error:
             yield row
 
 

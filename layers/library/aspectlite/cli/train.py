@@ -77,11 +77,11 @@ def train(
         f"Training on {len(split.training):,} reviews ({best_device()}); {len(split.held_out):,} held out.",
         err=True,
     )
-    before = evaluate(Analyzer(start), split.held_out)
+    before = evaluate(Analyzer(start), split.held_out).figures
     with progress_bar() as progress:
         name = name or output.resolve().name
         trained = fine_tune(start, split, output, name=name, epochs=epochs, seed=seed, track=progress.track)
-    after = evaluate(Analyzer(trained), split.held_out)
+    after = evaluate(Analyzer(trained), split.held_out).figures
 
     console().print(figures_table("On the held-out reviews", {"Before": before, "After": after}))
     click.echo(f"Wrong answers: {_errors(before):,} before, {_errors(after):,} after.")

@@ -1,13 +1,12 @@
 """Scores a column of a pandas or polars DataFrame. Neither library is imported unless the caller uses it."""
 
-from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 from aspectlite.analyzer import Analyzer
+from aspectlite.aspects import Aspects, parse_aspects
 from aspectlite.errors import InputError
-from aspectlite.files.aspect_lists import parse_aspect_list
 from aspectlite.files.layouts import LAYOUTS, Layout, check_width, result_cells, result_columns
 from aspectlite.files.records import free_names
 from aspectlite.files.reviews import Columns, ReviewFile, ReviewRow
@@ -17,16 +16,16 @@ from aspectlite.runs.pipeline import score_rows
 def score_frame(
     frame: Any,
     column: str | None = None,
-    aspects: Sequence[str] | Mapping[str, Sequence[str]] | None = None,
+    aspects: Aspects | None = None,
     *,
     layout: Layout | None = None,
     analyzer: Analyzer | None = None,
-    language: str = "en",
+    language: str | None = None,
 ) -> Any:
     """A new DataFrame of the same library: the caller's columns and index, then the results.
 
-    `frame` may be a Series, which needs no `column`. `aspects` is a list of names, or a mapping from each
-    name to its other names; without it, they are discovered. `layout` is "wide", with columns for each
+    `frame` may be a Series, which needs no `column`. `aspects` are as for
+    `Analyzer.score`; without them, they are discovered. `layout` is "wide", with columns for each
     aspect, or "long", with a row for each verdict; without it, wide if aspects are named. A missing or bad
     text gets an `error` and stops nothing.
     """
@@ -40,7 +39,7 @@ def score_frame(
     missing = texts.isna() if is_pandas else texts.is_null()
     reviews = ({"text": "" if gone else text} for text, gone in zip(texts, missing, strict=True))
     file = ReviewFile(Columns(), (ReviewRow(row, review, review) for row, review in enumerate(reviews)))
-    named = parse_aspect_list(aspects)
+    named = parse_aspects(aspects)
     layout = layout or ("wide" if named else "long")
 
     found = dict.fromkeys(aspect.name for aspect in named)

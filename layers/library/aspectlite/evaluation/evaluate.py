@@ -9,9 +9,17 @@ from aspectlite.evaluation import metrics
 from aspectlite.evaluation.labels import CONFLICT, Labelled, Places, Term
 from aspectlite.evaluation.metrics import Answer
 from aspectlite.results import SENTIMENTS, Result, Verdict
+from aspectlite.text.language import ANY
 from aspectlite.text.words import WORD
 
 Figures = dict[str, dict[str, float]]
+
+_MENTIONED = {*SENTIMENTS, CONFLICT}
+
+
+class Evaluation(NamedTuple):
+    figures: Figures
+    by_aspect: Figures  # mentioned or not, for each name; the most mentioned first
 
 
 class Asked(NamedTuple):
@@ -24,7 +32,7 @@ class Asked(NamedTuple):
 
 def evaluate(
     analyzer: Analyzer, reviews: Sequence[Labelled], advance: Callable[[], None] = lambda: None
-) -> Figures:
+) -> Evaluation:
     """Every figure that these labels and this model allow. `advance` is called for each review."""
     asked = []
     for one in ask(analyzer, reviews):
@@ -41,12 +49,30 @@ def evaluate(
         if "not_mentioned" in analyzer.model.abilities:
             # An aspect that is both praised and faulted has no one sentiment, but it is mentioned.
             everything = [_by_label(*pair) for one in asked for pair in one.aspects]
-            figures["aspects"]["mentioned_f1"] = metrics.label_f1(everything, {*SENTIMENTS, CONFLICT})
+            figures["aspects"] |= {f"mentioned_{key}": value for key, value in _mentioned(everything).items()}
     if "discovery" in analyzer.model.abilities and any(review.terms for review in reviews):
         figures["discovery"] = discovery(analyzer, reviews)
     if "evidence" in analyzer.model.abilities and any(review.marks_evidence for review in reviews):
         figures["evidence"] = evidence(asked)
-    return figures
+    return Evaluation(figures, _by_aspect(asked) if "not_mentioned" in analyzer.model.abilities else {})
+
+
+def _by_aspect(asked: Sequence[Asked]) -> Figures:
+    answers: dict[str, list[Answer]] = {}
+    for gold, verdict in (pair for one in asked for pair in one.aspects):
+        answers.setdefault(verdict.aspect, []).append(_by_label(gold, verdict))
+    figures: Figures = {
+        name: {"count": sum(answer.gold in _MENTIONED for answer in some), **_mentioned(some)}
+        for name, some in answers.items()
+    }
+    return dict(sorted(figures.items(), key=lambda entry: -entry[1]["count"]))
+
+
+def _mentioned(answers: Sequence[Answer]) -> dict[str, float]:
+    return metrics.retrieval(
+        {index for index, answer in enumerate(answers) if answer.label in _MENTIONED},
+        {index for index, answer in enumerate(answers) if answer.gold in _MENTIONED},
+    )
 
 
 def ask(analyzer: Analyzer, reviews: Sequence[Labelled]) -> Iterator[Asked]:
@@ -54,7 +80,9 @@ def ask(analyzer: Analyzer, reviews: Sequence[Labelled]) -> Iterator[Asked]:
         return [*(review.text[term.start : term.end] for term in review.terms or ()), *review.aspects]
 
     results = _checked(
-        analyzer.score_many({"text": one.text, "aspects": names(one)} for one in reviews if names(one))
+        analyzer.score_many(
+            ({"text": one.text, "aspects": names(one)} for one in reviews if names(one)), language=ANY
+        )
     )
     for review in reviews:
         verdicts = iter(next(results).aspects if names(review) else ())
@@ -83,13 +111,13 @@ def discovery(analyzer: Analyzer, reviews: Sequence[Labelled]) -> dict[str, floa
     gold = {(row, term.start, term.end) for row, review in enumerate(marked) for term in review.terms or ()}
     found = {
         (row, mention.start, mention.end)
-        for row, result in enumerate(_checked(analyzer.score_many(review.text for review in marked)))
+        for row, result in enumerate(
+            _checked(analyzer.score_many((review.text for review in marked), language=ANY))
+        )
         for verdict in result.aspects
         for mention in verdict.mentions
     }
-    hits = len(found & gold)
-    precision, recall = hits / max(len(found), 1), hits / max(len(gold), 1)
-    return {"count": len(gold), "precision": precision, "recall": recall, "f1": metrics.f1(found, gold)}
+    return {"count": len(gold), **metrics.retrieval(found, gold)}
 
 
 def evidence(asked: Sequence[Asked]) -> dict[str, float]:

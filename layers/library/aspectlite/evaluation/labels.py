@@ -6,11 +6,12 @@ from operator import index
 from pathlib import Path
 from typing import Any
 
+from aspectlite.aspects import parse_aspects
 from aspectlite.errors import InputError
 from aspectlite.files.columns import TEXT_NAMES
 from aspectlite.files.formats import open_table
 from aspectlite.files.table import Row, Table, is_blank, plain
-from aspectlite.request import parse_aspects, parse_text
+from aspectlite.request import parse_text
 from aspectlite.results import SENTIMENTS
 
 LABELS = (*SENTIMENTS, "not_mentioned")

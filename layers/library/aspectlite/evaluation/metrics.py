@@ -24,6 +24,12 @@ def f1(found: AbstractSet[Hashable], gold: AbstractSet[Hashable]) -> float:
     return 2 * len(found & gold) / (len(found) + len(gold)) if found or gold else 1.0
 
 
+def retrieval(found: AbstractSet[Hashable], gold: AbstractSet[Hashable]) -> dict[str, float]:
+    """A share of nothing is 0."""
+    hits = len(found & gold)
+    return {"precision": hits / max(len(found), 1), "recall": hits / max(len(gold), 1), "f1": f1(found, gold)}
+
+
 def accuracy(answers: Sequence[Answer]) -> float:
     return fmean(answer.label == answer.gold for answer in answers)
 

@@ -1,15 +1,17 @@
 """Writes a one-pass model folder from weights, and reads the weights back from any such folder."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnx
 from safetensors.numpy import load_file
 
 from aspectlite.errors import ModelError
-from aspectlite.export.one_pass_graph import NAME_SLOTS, Compute, build_graph
+from aspectlite.export.one_pass_graph import NAME_TOKENS, Compute, build_graph
 from aspectlite.export.weights import Weights, dequantise, read_graph_weights
 from aspectlite.models.architecture import Architecture
 from aspectlite.models.folder import GRAPH, TOKENIZER, Manifest, ModelFolder
@@ -20,8 +22,9 @@ _UNTUNED = Manifest(
     kind="one_pass",
     labels=[*SENTIMENTS, "not_mentioned"],
     abilities=["discovery", "evidence", "not_mentioned"],
-    limits={"window_tokens": 190, "name_tokens": NAME_SLOTS - 1},
+    limits={"window_tokens": 190, "name_tokens": NAME_TOKENS},
     mixed_threshold=0.8,
+    languages=["en"],
     settings={
         "presence_temperature": 1.0,
         "sentiment_temperature": 1.0,
@@ -69,10 +72,22 @@ class OnePassModel:
             (folder / TOKENIZER).read_text(encoding="utf-8"),
         )
 
+    def with_gates(self, layers: Sequence[int]) -> "OnePassModel":
+        """Gates that the model lacks start untrained, and those after other layers go."""
+        weights = {name: value for name, value in self.weights.items() if not name.startswith("gates.")}
+        for depth in layers:
+            for name, size in (
+                (f"gates.{depth}.weight", (1, self.shape.hidden_size)),
+                (f"gates.{depth}.bias", 1),
+            ):
+                weights[name] = self.weights.get(name, np.zeros(size, np.float32))
+        return replace(self, weights=weights, shape=replace(self.shape, gated_layers=list(layers)))
+
     def export(self, folder: Path, name: str, compute: Compute = "int8") -> ModelFolder:
         folder.mkdir(parents=True, exist_ok=True)
         window_tokens = self.manifest.limits["window_tokens"]
         onnx.save(build_graph(self.weights, self.shape, window_tokens, compute), folder / GRAPH)
         (folder / TOKENIZER).write_bytes(self.tokenizer_json.encode())
         settings = {**self.manifest.settings, "compute": compute, "architecture": asdict(self.shape)}
-        return ModelFolder.seal(folder, replace(self.manifest, name=name, settings=settings))
+        limits = {"window_tokens": window_tokens, "name_tokens": NAME_TOKENS}
+        return ModelFolder.seal(folder, replace(self.manifest, name=name, limits=limits, settings=settings))

@@ -24,5 +24,9 @@ def compare(original: OnePassModel, folder: ModelFolder, track: Track) -> Agreem
         # The aspect's verdict is at its first token, just after the review.
         verdicts = network(*(torch.tensor([values]) for values in row.values())).verdicts[0]
         before.append(verdicts[len(review)].softmax(-1).tolist())
-        after.append(torch.tensor(graph.run(row)[0][len(review)]).softmax(-1).tolist())
+        after.append(
+            torch.tensor(graph.run(row | {"droppable": [0] * len(row["groups"])})[0][len(review)])
+            .softmax(-1)
+            .tolist()
+        )
     return Agreement.between(before, after)

@@ -5,7 +5,8 @@ at a review's usual length the int8 products already run at full speed, so paddi
 
 Rounding activations to 8 bits turns a last-digit difference into a visible one. An aspect's arithmetic
 must therefore be the same, bit for bit, whatever else is asked. So each token has its own activation
-scale, and attends over a list of keys whose length and order depend on the review alone.
+scale, and attends first to the review and then to its own name. What else is asked only adds unused slots
+after those, in whole vectors, which add exact zeros to every sum.
 """
 
 from typing import Literal, NamedTuple
@@ -20,18 +21,28 @@ from aspectlite.models.architecture import EVIDENCE_SIZE, Architecture
 
 Compute = Literal["int8", "float32"]
 
-NAME_SLOTS = 16  # an aspect's [CLS] and the tokens of its name
+NAME_TOKENS = 64
+_VECTOR = 8
 _LAST = np.iinfo(np.int64).max
 _GELU_FLOOR = 0.17  # GELU is never below minus this, so most of the 256 levels can go to the positive side
 _GELU_ZERO = 24
 
 
+class _Tokens(NamedTuple):
+    """The graph's inputs, less the names that a gate has dropped."""
+
+    positions: str = "positions"
+    groups: str = "groups"
+    droppable: str = "droppable"  # 1 for the tokens of a name that a gate may drop
+
+
 class _Layout(NamedTuple):
-    """Who reads whom. A token has a slot for each token of the review, then NAME_SLOTS for its own name."""
+    """Who reads whom. A token has a slot for each token of the review, then some for its own name."""
 
     review_length: str
     keys: str  # (heads, tokens, slots): the token in each slot
-    own_keys: str  # (name tokens, NAME_SLOTS)
+    own_keys: str  # (name tokens, own slots)
+    own_end: str  # the slot after those
     blocked: str  # (tokens, slots): a large negative number for each unused slot
     distances: str  # (heads, tokens, slots): an index into the distances that this row spans
     key_distances: str  # (heads, tokens * slots): key and distance in one index
@@ -41,7 +52,7 @@ class _Layout(NamedTuple):
 def build_graph(
     weights: Weights, shape: Architecture, window_tokens: int, compute: Compute
 ) -> onnx.ModelProto:
-    return _Writer(weights, shape, window_tokens + NAME_SLOTS, compute).write()
+    return _Writer(weights, shape, window_tokens + NAME_TOKENS, compute).write()
 
 
 class _Writer:
@@ -54,14 +65,20 @@ class _Writer:
 
     def write(self) -> onnx.ModelProto:
         g = self.graph
-        layout = self.layout()
+        tokens = _Tokens()
+        layout = self.layout(tokens)
         states = self.embed()
         for index in range(self.shape.num_hidden_layers):
+            if index in self.shape.gated_layers:
+                passing = self.gate(states, f"gates.{index}", tokens, layout)
+                states, *rest = (g("Compress", rows, passing, axis=0) for rows in (states, *tokens))
+                tokens = _Tokens(*rest)
+                layout = self.layout(tokens)
             layer = f"deberta.encoder.layer.{index}"
             context = self.attend(states, f"{layer}.attention.self", layout)
             if index == self.shape.num_hidden_layers - 1:
                 # Of a name, only its [CLS] is read from here on.
-                read = g("LessOrEqual", "positions", layout.review_length)
+                read = g("LessOrEqual", tokens.positions, layout.review_length)
                 states, context = (g("Compress", rows, read, axis=0) for rows in (states, context))
             states = self.residual(context, states, f"{layer}.attention.output")
             inner = f"{layer}.intermediate.dense"
@@ -71,32 +88,63 @@ class _Writer:
         hidden = g("BiasGelu", g("MatMul", states, self.matrix("verdict.0")), self.vector("verdict.0.bias"))
         queries = g("Mul", self.exact(states, "evidence_query"), EVIDENCE_SIZE**-0.5)
         return g.finish(
-            inputs={name: ["tokens"] for name in ("input_ids", "positions", "groups")},
+            inputs={name: ["tokens"] for name in ("input_ids", *_Tokens())},
             outputs={
                 "verdicts": (self.exact(hidden, "verdict.2"), ["read", 4]),
                 "tags": (self.exact(states, "tags"), ["read", 3]),
                 "evidence_queries": (queries, ["read", EVIDENCE_SIZE]),
                 "evidence_keys": (self.exact(states, "evidence_key"), ["read", EVIDENCE_SIZE]),
+                "states": (states, ["read", self.shape.hidden_size]),
+                "read_groups": (
+                    g("Cast", g("Compress", tokens.groups, read), to=TensorProto.FLOAT),
+                    ["read"],
+                ),
             },
         )
 
-    def layout(self) -> _Layout:
+    def gate(self, states: str, name: str, tokens: _Tokens, layout: _Layout) -> str:
+        """Which tokens go on: all but those of the names whose own [CLS] finds them plainly absent."""
         g = self.graph
-        count = g("Size", "groups")
-        tokens = g("Unsqueeze", g("Range", 0, count, 1), [1])
-        positions, groups = g("Unsqueeze", "positions", [1]), g("Unsqueeze", "groups", [1])
-        review_length = g("ReduceSum", g("Cast", g("Equal", "groups", 0), to=TensorProto.INT64))
+        # Two columns, since a product with one takes a path whose sums depend on the number of rows.
+        column = g.constant(self.weights[f"{name}.weight"].T, f"{name}.weight")
+        products = g("Gather", g("MatMul", states, g("Concat", column, column, axis=1)), 0, axis=1)
+        log_odds = g(
+            "Gather",
+            g("Add", products, self.vector(f"{name}.bias")),
+            self.firsts(tokens, layout.review_length),
+        )
+        return g("Or", g("Greater", log_odds, 0.0), g("Equal", tokens.droppable, 0))
 
-        own = g("Add", g("Add", g("Sub", tokens, positions), review_length), np.arange(NAME_SLOTS))
-        same_group = g("Equal", g("Gather", "groups", g("Min", own, g("Sub", count, 1))), groups)
+    def firsts(self, tokens: _Tokens, review_length: str) -> str:
+        """For each token, the index of its name's [CLS], or of the review's."""
+        g = self.graph
+        indexes = g("Range", 0, g("Size", tokens.groups), 1)
+        in_name = g("Add", g("Sub", indexes, tokens.positions), review_length)
+        return g("Where", g("Greater", tokens.groups, 0), in_name, 0)
+
+    def layout(self, tokens: _Tokens) -> _Layout:
+        g = self.graph
+
+        def rounded_up(size: str) -> str:
+            return g("Mul", g("Div", g("Add", size, _VECTOR - 1), _VECTOR), _VECTOR)
+
+        count = g("Size", tokens.groups)
+        positions, groups = g("Unsqueeze", tokens.positions, [1]), g("Unsqueeze", tokens.groups, [1])
+        review_length = g("ReduceSum", g("Cast", g("Equal", tokens.groups, 0), to=TensorProto.INT64))
+        reach = g("ReduceMax", tokens.positions)
+        own_slots = rounded_up(g("Max", g("Sub", g("Add", reach, 1), review_length), 1))
+        own_end = g("Add", review_length, own_slots)
+        after_review = g("Range", 0, g("Squeeze", g("Sub", rounded_up(own_end), review_length)), 1)
+
+        own = g("Add", g("Unsqueeze", self.firsts(tokens, review_length), [1]), after_review)
+        same_group = g("Equal", g("Gather", tokens.groups, g("Min", own, g("Sub", count, 1))), groups)
         used = g("And", g("And", same_group, g("Less", own, count)), g("Greater", groups, 0))
         own = g("Where", used, own, 0)
-        review = g("Add", g("Mul", tokens, 0), g("Range", 0, g("Squeeze", review_length), 1))
+        review = g("Add", g("Mul", groups, 0), g("Range", 0, g("Squeeze", review_length), 1))
         keys = g("Concat", review, own, axis=1)
         before = g("Concat", [0], review_length, [0, 0], axis=0)
 
-        reach = g("ReduceMax", "positions")
-        distances = g("Add", g("Sub", positions, g("Gather", "positions", keys)), reach)
+        distances = g("Add", g("Sub", positions, g("Gather", tokens.positions, keys)), reach)
         key_distances = g("Add", g("Mul", keys, g("Add", g("Mul", reach, 2), 1)), distances)
 
         def for_each_head(indexes: str, *ones: int) -> str:
@@ -107,7 +155,10 @@ class _Writer:
         return _Layout(
             review_length=review_length,
             keys=for_each_head(keys, 1, 1),
-            own_keys=g("Slice", own, review_length, [_LAST], [0]),
+            own_keys=g(
+                "Slice", own, g("Concat", review_length, [0], axis=0), g("Concat", [_LAST], own_slots, axis=0)
+            ),
+            own_end=own_end,
             blocked=g("Pad", g("Where", used, 0.0, -1e4), before),
             distances=for_each_head(distances, 1, 1),
             key_distances=for_each_head(g("Reshape", key_distances, [-1]), 1),
@@ -154,7 +205,13 @@ class _Writer:
         shares = g("Softmax", scores, axis=-1)
 
         context = g("MatMul", g("Slice", shares, [0], length, [2]), g("Slice", values, [0], length, [1]))
-        own_shares = g("Slice", shares, g("Concat", length, length, axis=0), [_LAST, _LAST], [1, 2])
+        own_shares = g(
+            "Slice",
+            shares,
+            g("Concat", length, length, axis=0),
+            g("Concat", [_LAST], layout.own_end, axis=0),
+            [1, 2],
+        )
         own = g("MatMul", g("Unsqueeze", own_shares, [2]), g("Gather", values, layout.own_keys, axis=1))
         own = g("Pad", g("Squeeze", own, [2]), g("Concat", [0], length, [0, 0, 0, 0], axis=0))
         merged = g("Transpose", g("Add", context, own), perm=[1, 0, 2])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from aspectlite.analyzer import Analyzer
+from aspectlite.aspects import Aspect
 from aspectlite.errors import InputError, ModelError
 from aspectlite.export.agreement import Agreement, Sample, Track, samples
 from aspectlite.export.probe import describe_graph, running
@@ -12,8 +12,12 @@ from aspectlite.models.folder import GRAPH, TOKENIZER, Manifest, ModelFolder
 from aspectlite.models.graph import Graph
 from aspectlite.results import SENTIMENTS
 from aspectlite.scoring.classifier import Classifier
+from aspectlite.scoring.loading import load_scorer
+from aspectlite.scoring.names import Name
 from aspectlite.scoring.pairs import MIN_REVIEW_TOKENS
 from aspectlite.scoring.questions import Questions, questions_for
+from aspectlite.scoring.scorer import Question
+from aspectlite.scoring.tokens import Tokens
 from aspectlite.tokenizer.core import Core
 
 HYPOTHESES = ("The {aspect} is good.", "The {aspect} is bad.", "The {aspect} is okay.")
@@ -74,18 +78,18 @@ def write_folder(
 
 
 def compare(original: Original, folder: ModelFolder, track: Track) -> Agreement:
-    """The exported side goes through an Analyzer, so its tokenizer, layout and batches are judged too."""
+    """The exported side goes through its scorer, so its tokenizer, layout and batches are judged too."""
     questions = questions_for(folder.manifest)
     pairs = _fitted(samples(), folder, questions)
-    results = Analyzer(folder).score_many({"text": text, "aspects": [aspect]} for text, aspect in pairs)
+    tokenizer = Core.from_file(folder.path / TOKENIZER, escape_special_tokens=True)
+    asked = [Question(Tokens(text, tokenizer), [Name(Aspect(name), name, [], [])]) for text, name in pairs]
     before, after = [], []
     with running("the sample pairs"):
-        for (text, aspect), result in zip(track(pairs), results, strict=True):
+        answers = load_scorer(folder, tokenizer).answer(asked, None)
+        for (text, aspect), [verdict] in zip(track(pairs), answers, strict=True):
             sentiment, presence = questions.reading(original.logits(text, questions.second_texts(aspect)))
             before.append([*(share * presence for share in sentiment), 1 - presence])
-            after.append(
-                [result.aspects[0].scores.get(label, 0.0) for label in (*SENTIMENTS, "not_mentioned")]
-            )
+            after.append([verdict.scores.get(label, 0.0) for label in (*SENTIMENTS, "not_mentioned")])
     return Agreement.between(before, after)
 
 

@@ -76,8 +76,13 @@ def result_from_dict(fields: Mapping[str, Any]) -> Result:
             one["label"],
             one["confidence"],
             one["scores"],
-            tuple(Mention(at["text"], at["start"], at["end"], at["label"]) for at in one["mentions"]),
-            tuple(Span(at["text"], at["start"], at["end"]) for at in one["evidence"]),
+            tuple(
+                Mention(at["text"], at["start"], at["end"], at["label"], column=at.get("column"))
+                for at in one["mentions"]
+            ),
+            tuple(
+                Span(at["text"], at["start"], at["end"], column=at.get("column")) for at in one["evidence"]
+            ),
         )
         for one in fields["aspects"]
     )

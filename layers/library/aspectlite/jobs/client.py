@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from aspectlite.aspects import Aspect
 from aspectlite.errors import InputError
-from aspectlite.files.aspect_lists import Aspect
 from aspectlite.files.formats import is_streamed
 from aspectlite.files.records import ScoredRow, from_line, to_json, under_own_names
 from aspectlite.files.reviews import Columns, ReadOptions, ReviewFile, ReviewRow, open_reviews
@@ -22,7 +22,12 @@ from aspectlite.jobs.splitting import check_size
 
 
 def submit(
-    bucket: Bucket, path: Path, aspects: Sequence[Aspect], options: ReadOptions, tell: Callable[[str], None]
+    bucket: Bucket,
+    path: Path,
+    aspects: Sequence[Aspect],
+    options: ReadOptions,
+    tell: Callable[[str], None],
+    language: str | None = None,
 ) -> Job:
     """Opens the file here first, so that a fault in the whole of it shows before anything is uploaded."""
     with open_reviews(path, options) as file, TemporaryDirectory() as scratch:
@@ -31,8 +36,7 @@ def submit(
             path = Path(scratch, f"{path.stem}.jsonl")
             settings = _convert(file, path, tell)
         check_size(path.stat().st_size)
-        has_other_names = any(aspect.other_names for aspect in aspects)
-        settings["aspects"] = dict(aspects) if has_other_names else [aspect.name for aspect in aspects]
+        settings |= {"aspects": [aspect.to_json() for aspect in aspects], "language": language}
         folder = f"{INCOMING}{secrets.token_hex(6)}/"
         bucket.write(folder + SETTINGS, json.dumps(settings).encode())
         bucket.client.upload_file(str(path), bucket.name, folder + path.name)

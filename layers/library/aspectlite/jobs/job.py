@@ -121,7 +121,7 @@ class Job:
         record = json.loads(stored.content)
         if record["format_version"] > FORMAT_VERSION:
             raise AspectliteError("job_too_new", f"A later release made {self.id}. Upgrade aspectlite.")
-        return Status(**{known.name: record[known.name] for known in fields(Status)})
+        return Status(**{known.name: record[known.name] for known in fields(Status) if known.name in record})
 
 
 def failures_folder(status: Status) -> str:

@@ -12,8 +12,7 @@ from aspectlite.jobs.parts import ScoredPart, read_part
 from aspectlite.jobs.settings import aspects_of
 from aspectlite.jobs.tasks import Task
 from aspectlite.results import Notice, Result
-from aspectlite.scoring.merging import score_under_all_names
-from aspectlite.service.answers import bounded, is_not_reached, model_of, score_each
+from aspectlite.service.answers import bounded, is_not_reached, model_of, prepared, score_each
 
 # Lambda cuts a chain of messages off at about 16 calls, and splitting and merging take two.
 _MAX_LEGS = 12
@@ -38,12 +37,8 @@ def score_part(
     scored, rejected = part.scored, part.rejected
     rows = read_part(job.read_part("parts", task.part))[scored + rejected :]
 
-    results = score_under_all_names(
-        lambda reviews, names: score_each(analyzer, list(reviews), names, deadline),
-        (row.review for row in rows),
-        aspects,
-        analyzer.model.mixed_threshold,
-    )
+    language = (status.settings or {}).get("language")
+    results = score_each(analyzer, [prepared(row.review, aspects, language) for row in rows], deadline)
     with closing(results):
         for row, result in zip(rows, results, strict=True):
             if is_not_reached(result):

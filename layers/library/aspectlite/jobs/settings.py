@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
+from aspectlite.aspects import Aspect, parse_aspects
 from aspectlite.errors import InputError
-from aspectlite.files.aspect_lists import Aspect, parse_aspect_list
 from aspectlite.files.reviews import ReadOptions
 from aspectlite.jobs.bucket import Bucket
+from aspectlite.text.language import parse_language
 
 SETTINGS = "settings.json"
 READ_OPTIONS = ("text_column", "id_column", "aspects_column", "encoding")
+_KEYS = ("aspects", "language", *READ_OPTIONS)
 _MAX_BYTES = 1024 * 1024
 
 
@@ -31,8 +33,8 @@ def read_settings(bucket: Bucket, input_key: str) -> dict[str, Any]:
     return {}
 
 
-def aspects_of(settings: Mapping[str, Any]) -> list[Aspect]:
-    return parse_aspect_list(settings.get("aspects"))
+def aspects_of(settings: Mapping[str, Any]) -> tuple[Aspect, ...]:
+    return parse_aspects(settings.get("aspects"))
 
 
 def read_options_of(settings: Mapping[str, Any]) -> ReadOptions:
@@ -46,9 +48,10 @@ def _checked(content: bytes) -> dict[str, Any]:
     if not isinstance(settings, dict):
         raise ValueError('it must be an object, such as {"aspects": ["price"]}.')
     for name, value in settings.items():
-        if name not in ("aspects", *READ_OPTIONS):
-            raise ValueError(f"{name[:40]!a} is no setting. These are: aspects, {', '.join(READ_OPTIONS)}.")
+        if name not in _KEYS:
+            raise ValueError(f"{name[:40]!a} is no setting. These are: {', '.join(_KEYS)}.")
         if name != "aspects" and not isinstance(value, str | None):
             raise ValueError(f'"{name}" must be a string.')
     aspects_of(settings)
+    parse_language(settings.get("language"))
     return settings

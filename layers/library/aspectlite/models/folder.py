@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from aspectlite.errors import ModelError
+from aspectlite.models.settings import check_fields
 
 DEFAULT_MODEL = Path(__file__).parent / "default"
 FORMAT_VERSION = 1
@@ -30,6 +31,7 @@ class Manifest:
     files: dict[str, str] = field(default_factory=dict)
     version: str = ""
     format_version: int = FORMAT_VERSION
+    languages: list[str] = field(default_factory=list)  # none: any
 
     @classmethod
     def parse(cls, content: bytes, source: str) -> "Manifest":
@@ -41,13 +43,20 @@ class Manifest:
                     f"{source} has format version {stored['format_version']}, and this release reads up to "
                     f"{FORMAT_VERSION}. Upgrade aspectlite.",
                 )
-            manifest = cls(**{known.name: stored[known.name] for known in fields(cls)})
+            # Every one-pass model from before this field descends from the English default.
+            stored.setdefault("languages", ["en"] if stored["kind"] == "one_pass" else [])
+            manifest = cls(
+                **{known.name: stored[known.name] for known in fields(cls) if known.name in stored}
+            )
+            check_fields(vars(manifest))
             names = manifest.files.keys()
             if not names >= {GRAPH, TOKENIZER} or any(Path(name).name != name for name in names):
                 raise ValueError(f'"files" must list {GRAPH} and {TOKENIZER}, and hold no paths')
         except (ValueError, KeyError, TypeError, AttributeError) as error:
+            reason = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise ModelError(
-                "model_invalid", f"{source} is not a valid manifest ({error!r}). Export the model again."
+                "model_invalid",
+                f"{source} is not a valid manifest ({reason}). Export the model again.",
             ) from error
         return manifest
 

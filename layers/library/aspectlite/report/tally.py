@@ -70,10 +70,11 @@ def count(rows: Iterable[ScoredRow], columns: Iterable[str]) -> Tally:
     tally = Tally(cells={column: [] for column in columns})
     chance = random.Random(0)
     for row in rows:
-        if row.result.error:
-            tally.rejected[row.result.error.code] += 1
-        elif any(warning.code == "other_language" for warning in row.result.warnings):
+        # Results stored by the first release hold it as a warning.
+        if any(one and one.code == "other_language" for one in (row.result.error, *row.result.warnings)):
             tally.other_language += 1
+        elif row.result.error:
+            tally.rejected[row.result.error.code] += 1
         else:
             for column, cells in tally.cells.items():
                 cells.append(_as_text(row.values.get(column)))

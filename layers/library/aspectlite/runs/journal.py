@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, tee
 from pathlib import Path
 from typing import BinaryIO
 
 from aspectlite.analyzer import Analyzer
+from aspectlite.aspects import Aspect
 from aspectlite.files.records import result_from_dict
 from aspectlite.results import Result
 
@@ -27,10 +28,14 @@ class Journal:
         self.reused = 0
 
     def score_many(
-        self, analyzer: Analyzer, reviews: Iterable[object], aspects: list[str]
+        self,
+        analyzer: Analyzer,
+        reviews: Iterable[object],
+        aspects: Sequence[Aspect],
+        language: str | None = None,
     ) -> Iterator[Result]:
         def digest(review: object) -> str:
-            asked = repr((_FORMAT_VERSION, analyzer.model.version, aspects, review))
+            asked = repr((_FORMAT_VERSION, analyzer.model.version, aspects, language, review))
             return hashlib.blake2b(asked.encode(errors="backslashreplace"), digest_size=12).hexdigest()
 
         reviews = iter(reviews)
@@ -43,7 +48,9 @@ class Journal:
                 self.reused += 1
                 yield result
             asked, answered = tee(reviews)
-            for result, review in zip(analyzer.score_many(asked, aspects), answered, strict=True):
+            for result, review in zip(
+                analyzer.score_many(asked, aspects, language=language), answered, strict=True
+            ):
                 file.write(json.dumps([digest(review), result.to_dict()]).encode() + b"\n")
                 file.flush()
                 yield result

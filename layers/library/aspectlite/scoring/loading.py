@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from aspectlite.errors import ModelError
-from aspectlite.models.folder import GRAPH, TOKENIZER, Manifest, ModelFolder
+from aspectlite.models.folder import GRAPH, Manifest, ModelFolder
 from aspectlite.models.graph import Graph
 from aspectlite.scoring.one_pass import OnePassScorer
 from aspectlite.scoring.pairs import PairScorer
@@ -17,11 +17,10 @@ _SCORERS: dict[str, Callable[[Manifest, Core, Graph], Scorer]] = {
 }
 
 
-def load_scorer(folder: ModelFolder) -> Scorer:
+def load_scorer(folder: ModelFolder, tokenizer: Core) -> Scorer:
     kind = folder.manifest.kind
     if kind not in _SCORERS:
         raise ModelError(
             "model_too_new", f"{folder.path} holds a model of kind {kind!r}. Upgrade aspectlite."
         )
-    tokenizer = Core.from_file(folder.path / TOKENIZER, escape_special_tokens=True)
     return _SCORERS[kind](folder.manifest, tokenizer, Graph(folder.path / GRAPH))

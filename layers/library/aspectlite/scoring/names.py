@@ -1,43 +1,79 @@
-"""Prepares the aspects that a caller named: their tokens, and their places in the text."""
+"""What the model is asked about each aspect: a wording in tokens, and the name's places in the text."""
 
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from aspectlite.aspects import MAX_ASPECTS, Aspect
+from aspectlite.checks import quoted
 from aspectlite.errors import InputError
-from aspectlite.request import Review
-from aspectlite.results import Notice
-from aspectlite.text.words import NameFinder
+from aspectlite.text.words import NameFinder, first_visible
 from aspectlite.tokenizer.core import Core
 
 MAX_MENTIONS = 100_000
+_WORDINGS_KEPT = 8192
 
 
 class Name(NamedTuple):
+    aspect: Aspect  # the one that it is asked for
+    wording: str
     ids: list[int]
     places: list[tuple[int, int]]
 
 
-def read_names(review: Review, tokenizer: Core, token_limit: int) -> tuple[dict[str, Name], list[Notice]]:
-    """Each distinct name once, and warnings about those that the model cannot read whole."""
-    finder = NameFinder(review.text)
-    names: dict[str, Name] = {}
-    warnings = []
-    mentions = 0
-    for index, name in enumerate(review.aspects):
-        if name not in names:
-            ids = tokenizer.encode(name).ids
-            names[name] = Name(ids[:token_limit], finder.find(name))
-            if len(ids) > token_limit:
-                message = (
-                    f'The model read only the first {token_limit} tokens of "aspects"[{index}]. Shorten it.'
-                )
-                warnings.append(Notice("aspect_cut", message))
-            if tokenizer.unknown_id in ids:
-                message = f'The model\'s vocabulary cannot spell "aspects"[{index}]. Use another name.'
-                warnings.append(Notice("unknown_characters", message))
-        mentions += len(names[name].places)
-        if mentions > MAX_MENTIONS:
+class NameReader:
+    def __init__(self, tokenizer: Core, token_limit: int | None) -> None:
+        self._tokenizer = tokenizer
+        self._token_limit = token_limit or sys.maxsize
+        # Callers ask one list of every review.
+        self._ids = lru_cache(_WORDINGS_KEPT)(self._encode)
+
+    def check(self, aspects: Sequence[Aspect]) -> None:
+        """Raises for an aspect that the model could not read whole."""
+        for aspect in aspects:
+            for wording in (_wording(aspect), *aspect.other_names):
+                self._ids(wording)
+
+    def names(self, aspects: Sequence[Aspect], text: str, start: int) -> list[Name]:
+        """Each aspect's own name, and those of its other names that `text` spells out from `start` on.
+
+        Asking all of them would cost time for each, and give each a chance of a false mention.
+        """
+        finder = NameFinder(text, start)
+        names, mentions = [], 0
+        for aspect, times in Counter(aspects).items():
+            for name in dict.fromkeys((aspect.name, *aspect.other_names)):
+                places, is_own = finder.find(name), name == aspect.name
+                if places or (is_own and not aspect.literal):
+                    wording = _wording(aspect) if is_own else name
+                    names.append(Name(aspect, wording, self._ids(wording), places))
+                mentions += times * len(places)
+                if mentions > MAX_MENTIONS or len(names) > 2 * MAX_ASPECTS:
+                    raise InputError(
+                        "too_many_mentions",
+                        f'"text" spells the aspects out more than {MAX_MENTIONS:,} times, or under more than '
+                        f"{2 * MAX_ASPECTS} names. Split it.",
+                    )
+        return names
+
+    def _encode(self, wording: str) -> list[int]:
+        ids: list[int] = self._tokenizer.encode(wording).ids
+        if first_visible(wording) == len(wording) or self._tokenizer.unknown_id in ids:
             raise InputError(
-                "too_many_mentions",
-                f'"text" spells the aspects out more than {MAX_MENTIONS:,} times. Split it.',
+                "unreadable_aspect",
+                f'The model\'s vocabulary cannot spell {quoted(wording)} in "aspects". '
+                "Write it in the model's language.",
             )
-    return names, warnings
+        if len(ids) > self._token_limit:
+            raise InputError(
+                "aspect_too_long",
+                f'The aspect that begins {quoted(wording)} in "aspects" has {len(ids)} tokens, with any '
+                f"description; this model reads {self._token_limit}. Shorten it.",
+            )
+        return ids
+
+
+def _wording(aspect: Aspect) -> str:
+    return f"{aspect.name}: {aspect.description}" if aspect.description else aspect.name

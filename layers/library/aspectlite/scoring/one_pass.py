@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from aspectlite.models.folder import Manifest
 from aspectlite.models.graph import Graph
-from aspectlite.request import Review
-from aspectlite.results import Result, Span, Verdict
-from aspectlite.scoring.names import Name, read_names
-from aspectlite.scoring.scorer import check_deadline
+from aspectlite.results import Span, Verdict
+from aspectlite.scoring.names import Name
+from aspectlite.scoring.scorer import Question, check_deadline
 from aspectlite.scoring.spans import Words
 from aspectlite.scoring.tokens import Tokens
 from aspectlite.scoring.verdicts import Reading, Spelling, decide, softmax
@@ -26,8 +25,12 @@ NAME_TOKENS_PER_PASS = 320
 Floats = NDArray[np.float32]
 
 
+# What is said of a name that a gate dropped. On whole lists, about this share of them is mentioned.
+_DROPPED = Reading((1 / 3, 1 / 3, 1 / 3), presence=0.003)
+
+
 class Heads(NamedTuple):
-    """The graph's outputs, a row for each token or name."""
+    """The graph's outputs, a row for each token."""
 
     verdicts: Floats
     tags: Floats
@@ -35,12 +38,20 @@ class Heads(NamedTuple):
     keys: Floats
 
 
+class Heard(NamedTuple):
+    """The graph's outputs at one name, in one window."""
+
+    verdict: Floats
+    query: Floats
+    state: Floats | None  # the encoder's last; the first release's graphs do not give it
+
+
 class ReadReview(NamedTuple):
     tokens: Tokens
     words: Words
     windows: list[slice]
     text: Heads  # all windows, end to end
-    names: list[Heads]  # for each window
+    names: list[dict[int, Heard]]  # for each window, by the name's index, less those that a gate dropped
 
     def window_of(self, place: tuple[int, int]) -> int:
         return int(self.words.window_of_token[self.tokens.covering(*place).start])
@@ -72,46 +83,57 @@ class OnePassScorer:
         self._tokenizer = tokenizer
         self._graph = graph
 
-    def score(self, reviews: Sequence[Review], deadline: float | None) -> list[Result]:
-        return [self._score(review, deadline) for review in reviews]
+    def answer(self, questions: Sequence[Question], deadline: float | None) -> Iterator[list[Verdict]]:
+        for tokens, names in questions:
+            if names is None:
+                yield list(self._discovered(self._read(tokens, [], deadline), deadline))
+            elif names:
+                read = self._read(tokens, names, deadline)
+                yield [self._named(read, row, name) for row, name in enumerate(names)]
+            else:
+                yield []
 
-    def _score(self, review: Review, deadline: float | None) -> Result:
-        tokens = Tokens(review.text, self._tokenizer)
-        names, warnings = read_names(review, self._tokenizer, self._manifest.limits["name_tokens"])
-        read = self._read(tokens, [name.ids for name in names.values()], deadline)
-        if names:
-            answers = {name: self._named(read, row, name, names[name]) for row, name in enumerate(names)}
-            verdicts = tuple(answers[name] for name in review.aspects)
-        else:
-            verdicts = tuple(self._discovered(read))
-        return Result(review.id, verdicts, (*tokens.warnings(), *warnings))
-
-    def _read(self, tokens: Tokens, names: list[list[int]], deadline: float | None) -> ReadReview:
-        passes: dict[int, list[list[int]]] = {0: []}
-        for name, end in zip(names, accumulate(len(name) + 1 for name in names), strict=True):
-            passes.setdefault(end // NAME_TOKENS_PER_PASS, []).append(name)
+    def _read(self, tokens: Tokens, names: list[Name], deadline: float | None) -> ReadReview:
+        passes: dict[int, list[int]] = {0: []}
+        for index, end in enumerate(accumulate(len(name.ids) + 1 for name in names)):
+            passes.setdefault(end // NAME_TOKENS_PER_PASS, []).append(index)
         windows = tokens.windows(self._manifest.limits["window_tokens"] - 2)
         of_text, of_names = [], []
         for window in windows:
             ids = self._tokenizer.lay_out(tokens.ids[window]).ids
-            answers = []
-            for some_names in passes.values():
+            heard: dict[int, Heard] = {}
+            for indexes in passes.values():
                 check_deadline(deadline)
-                outputs = self._graph.run(lay_out(ids, some_names))
-                answers.append([head[len(ids) :] for head in outputs])
-            of_text.append([head[1 : len(ids) - 1] for head in outputs])
-            of_names.append(_joined(answers))
-        return ReadReview(tokens, Words(tokens, windows), windows, _joined(of_text), of_names)
+                heads, of_some = self._run(ids, [names[index] for index in indexes])
+                heard |= {indexes[place]: one for place, one in of_some.items()}
+            of_text.append([head[1 : len(ids) - 1] for head in heads])
+            of_names.append(heard)
+        text = Heads(*map(np.concatenate, zip(*of_text, strict=True)))
+        return ReadReview(tokens, Words(tokens, windows), windows, text, of_names)
 
-    def _named(self, read: ReadReview, row: int, aspect: str, name: Name) -> Verdict:
+    def _run(self, review: list[int], names: list[Name]) -> tuple[Heads, dict[int, Heard]]:
+        row = lay_out(review, [name.ids for name in names])
+        droppable = [False, *(not name.places for name in names)]
+        outputs = self._graph.run(row | {"droppable": [droppable[group] for group in row["groups"]]})
+        heads, (states, groups) = Heads(*outputs[:4]), outputs[4:] or (None, None)
+        places = range(len(names)) if groups is None else (groups[len(review) :].astype(int) - 1).tolist()
+        return heads, {
+            place: Heard(heads.verdicts[at], heads.queries[at], None if states is None else states[at])
+            for at, place in enumerate(places, start=len(review))
+        }
+
+    def _named(self, read: ReadReview, row: int, name: Name) -> Verdict:
         places_by_window: dict[int, list[tuple[int, int]]] = {}
         for place in name.places:
             places_by_window.setdefault(read.window_of(place), []).append(place)
         readings, spellings, questions = [], [], []
-        for window, heads in enumerate(read.names):
-            logits, query = heads.verdicts[row, :3], heads.queries[row]
-            presence = self._presence(heads.verdicts[row].tolist())
+        for window, heard in enumerate(names.get(row) for names in read.names):
+            if heard is None:
+                readings.append(_DROPPED)
+                continue
+            logits, query = heard.verdict[:3], heard.query
             places = places_by_window.get(window, [])
+            presence = float(bool(places)) if name.aspect.literal else self._presence(heard.verdict.tolist())
             at_places = [read.mean(read.text.verdicts, place)[:3] for place in places]
             if places:
                 logits = (logits + np.mean(at_places, axis=0)) / 2
@@ -123,13 +145,14 @@ class OnePassScorer:
             if presence > 0.5:
                 questions += [(window, (query + read.mean(read.text.queries, place)) / 2) for place in places]
                 questions += [] if places else [(window, query)]
-        return self._decide(read, aspect, readings, spellings, questions)
+        return self._decide(read, name.aspect.name, readings, spellings, questions)
 
-    def _discovered(self, read: ReadReview) -> Iterator[Verdict]:
+    def _discovered(self, read: ReadReview, deadline: float | None) -> Iterator[Verdict]:
         terms: dict[str, list[tuple[int, int]]] = {}
         for place in read.words.terms(read.text.tags, self._settings["term_threshold"]):
             terms.setdefault(fold(read.span(place).text), []).append(place)
         for places in terms.values():
+            check_deadline(deadline)
             readings = [self._reading(read.mean(read.text.verdicts, place)[:3]) for place in places]
             spellings = list(map(Spelling, map(read.span, places), readings))
             questions = [(read.window_of(place), read.mean(read.text.queries, place)) for place in places]
@@ -145,7 +168,7 @@ class OnePassScorer:
     ) -> Verdict:
         """Each question is a window and a query for the words in it that carry the verdict."""
         strengths = ((window, read.text.keys[read.windows[window]] @ query) for window, query in questions)
-        evidence = read.words.phrases(strengths, self._settings["evidence_threshold"])
+        evidence = read.words.phrases(strengths, self._settings["evidence_threshold"]) if questions else []
         return decide(
             aspect, readings, spellings, list(map(read.span, evidence)), self._manifest.mixed_threshold
         )
@@ -160,7 +183,3 @@ class OnePassScorer:
         log_odds = top + math.log(sum(math.exp(logit - top) for logit in sentiments)) - absent
         temperature: float = self._settings["presence_temperature"]
         return (1 + math.tanh(log_odds / temperature / 2)) / 2
-
-
-def _joined(parts: list[list[Floats]]) -> Heads:
-    return Heads(*map(np.concatenate, zip(*parts, strict=True)))

@@ -7,16 +7,18 @@ from functools import cached_property
 from itertools import islice, tee
 from typing import NamedTuple
 
-from aspectlite.errors import AspectliteError, InputError
+from aspectlite.checks import quoted
+from aspectlite.errors import InputError
 from aspectlite.models.folder import Manifest
 from aspectlite.models.graph import Graph
-from aspectlite.request import Review
-from aspectlite.results import Notice, Result, Span, Verdict
+from aspectlite.results import Span, Verdict
 from aspectlite.scoring.classifier import Classifier, Pair
-from aspectlite.scoring.names import read_names
+from aspectlite.scoring.names import Name
 from aspectlite.scoring.questions import questions_for
-from aspectlite.scoring.tokens import SENTENCE_END, Tokens
+from aspectlite.scoring.scorer import Question
+from aspectlite.scoring.tokens import Tokens
 from aspectlite.scoring.verdicts import Reading, Spelling, decide
+from aspectlite.text.sentences import sentence_ends
 from aspectlite.tokenizer.core import Core
 
 MIN_REVIEW_TOKENS = 8
@@ -37,8 +39,8 @@ class Plan(NamedTuple):
         return list(dict.fromkeys([*self.windows, *self.mentions.values()]))
 
 
-class Aspect(NamedTuple):
-    places: list[Place]
+class Asked(NamedTuple):
+    name: Name
     second_texts: list[list[int]]
     room: int  # for the review's tokens, beside the longest of those
 
@@ -46,18 +48,17 @@ class Aspect(NamedTuple):
 class Prepared:
     """A review that passed every check, in tokens."""
 
-    def __init__(self, tokens: Tokens, aspects: dict[str, Aspect], warnings: list[Notice]) -> None:
+    def __init__(self, tokens: Tokens, asked: list[Asked]) -> None:
         self.tokens = tokens
-        self.aspects = aspects
-        self.warnings = (*tokens.warnings(), *warnings)
+        self.asked = asked
         self._windows: dict[int, list[Stretch]] = {}
 
-    def plan(self, aspect: Aspect, *, every_window: bool) -> Plan:
+    def plan(self, aspect: Asked, *, every_window: bool) -> Plan:
         if aspect.room not in self._windows:
             self._windows[aspect.room] = [(run.start, run.stop) for run in self.tokens.windows(aspect.room)]
         windows = self._windows[aspect.room]
         held: dict[Stretch, list[Place]] = {}
-        for place in aspect.places:
+        for place in aspect.name.places:
             first = self.tokens.covering(*place).start
             held.setdefault(windows[bisect_right(windows, (first, sys.maxsize)) - 1], []).append(place)
         mentions: dict[Place, Stretch] = {}
@@ -77,7 +78,7 @@ class Prepared:
     @cached_property
     def _sentence_breaks(self) -> list[int]:
         text = self.tokens.text
-        return [0, *(match.end() for match in SENTENCE_END.finditer(text)), len(text)]
+        return [0, *sentence_ends(text), len(text)]
 
 
 class PairScorer:
@@ -90,60 +91,52 @@ class PairScorer:
         self._questions = questions_for(manifest)
         self._knows_absence = "not_mentioned" in manifest.abilities
 
-    def score(self, reviews: Sequence[Review], deadline: float | None) -> list[Result]:
-        prepared = [self._prepare(review) for review in reviews]
+    def answer(self, questions: Sequence[Question], deadline: float | None) -> Iterator[list[Verdict]]:
+        prepared = [self._prepare(question) for question in questions]
         verdicts = self._verdicts(prepared, deadline)
-        results: list[Result] = []
-        try:
-            for review, ready in zip(reviews, prepared, strict=True):
-                answers = {name: next(verdicts) for name in ready.aspects}
-                results.append(
-                    Result(review.id, tuple(map(answers.__getitem__, review.aspects)), ready.warnings)
-                )
-        except AspectliteError as error:  # time ran out, which must not cost the finished their answers
-            late = Notice(error.code, error.message)
-            results += [Result(review.id, error=late) for review in reviews[len(results) :]]
-        return results
+        return (list(islice(verdicts, len(ready.asked))) for ready in prepared)
 
-    def _prepare(self, review: Review) -> Prepared:
-        tokens = Tokens(review.text, self._tokenizer)
-        names, warnings = read_names(review, self._tokenizer, token_limit=sys.maxsize)
+    def _prepare(self, question: Question) -> Prepared:
         free = self._manifest.limits["window_tokens"] - self._tokenizer.special_count(pair=True)
-        aspects = {}
-        for name, (_, places) in names.items():
-            second_texts = [self._tokenizer.encode(text).ids for text in self._questions.second_texts(name)]
+        asked = []
+        for name in question.names or ():
+            texts = self._questions.second_texts(name.wording)
+            second_texts = [self._tokenizer.encode(text).ids for text in texts]
             room = free - max(map(len, second_texts))
-            if room < min(MIN_REVIEW_TOKENS, len(tokens.ids)):
+            if room < min(MIN_REVIEW_TOKENS, len(question.tokens.ids)):
                 raise InputError(
                     "aspect_too_long",
-                    f'"aspects"[{review.aspects.index(name)}] leaves this model no room for the review. '
+                    f'{quoted(name.wording)} in "aspects" leaves this model no room for the review. '
                     "Shorten it.",
                 )
-            aspects[name] = Aspect(places, second_texts, room)
-        return Prepared(tokens, aspects, warnings)
+            asked.append(Asked(name, second_texts, room))
+        return Prepared(question.tokens, asked)
 
     def _verdicts(self, reviews: list[Prepared], deadline: float | None) -> Iterator[Verdict]:
         """A verdict for each aspect of each review. Only a few pairs exist at any time."""
 
-        def plans() -> Iterator[tuple[Prepared, str, Aspect, Plan]]:
+        def plans() -> Iterator[tuple[Prepared, Asked, Plan]]:
             for review in reviews:
-                for name, aspect in review.aspects.items():
-                    yield review, name, aspect, review.plan(aspect, every_window=self._knows_absence)
+                for aspect in review.asked:
+                    every_window = self._knows_absence and not aspect.name.aspect.literal
+                    yield review, aspect, review.plan(aspect, every_window=every_window)
 
         ahead, behind = tee(plans())
         pairs = (
             (review.tokens.ids[slice(*stretch)], second_text)
-            for review, _, aspect, plan in ahead
+            for review, aspect, plan in ahead
             for stretch in plan.stretches()
             for second_text in aspect.second_texts
         )
         logits = self._logits(pairs, deadline)
-        for review, name, aspect, plan in behind:
+        for review, aspect, plan in behind:
             readings = {
                 stretch: self._questions.reading(list(islice(logits, len(aspect.second_texts))))
                 for stretch in plan.stretches()
             }
-            yield self._decide(review.tokens.text, name, plan, readings)
+            if aspect.name.aspect.literal:
+                readings = {stretch: Reading(reading.sentiment) for stretch, reading in readings.items()}
+            yield self._decide(review.tokens.text, aspect.name.aspect.name, plan, readings)
 
     def _logits(self, pairs: Iterator[Pair], deadline: float | None) -> Iterator[list[float]]:
         while some := list(islice(pairs, _PAIRS_SORTED_TOGETHER)):

@@ -33,7 +33,7 @@ class Words:
     def _words(self) -> list[Word]:
         return [
             Word(*word.span(), self._tokens.covering(*word.span()), _is_sign(word[0]))
-            for word in WORD.finditer(self._tokens.text)
+            for word in WORD.finditer(self._tokens.text, self._tokens.start)
         ]
 
     @cached_property

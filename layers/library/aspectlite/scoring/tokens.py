@@ -6,22 +6,29 @@ from bisect import bisect_left, bisect_right
 
 from aspectlite.errors import InputError
 from aspectlite.results import Notice
+from aspectlite.text.sentences import sentence_ends
+from aspectlite.text.words import first_visible
 from aspectlite.tokenizer.core import Core
 
-SENTENCE_END = re.compile(r"[.!?…][\"'”’)\]]?(?=\s)|[。！？\n]")
 _WORD_END = re.compile(r"\S(?=\s)")
 
 
 class Tokens:
-    def __init__(self, text: str, tokenizer: Core) -> None:
-        encoding = tokenizer.encode(text)
+    """What lies before `start` is read, but is none of the review's own words."""
+
+    def __init__(self, text: str, tokenizer: Core, start: int = 0) -> None:
+        # SentencePiece's normalizer shifts every offset when it deletes the first character.
+        skipped = first_visible(text)
+        encoding = tokenizer.encode(text[skipped:])
         self.text = text
+        self.start = max(start, skipped)
         self.ids: list[int] = encoding.ids
         if not self.ids:
             raise InputError(
                 "empty_text", '"text" holds only invisible characters. Give the words of the review.'
             )
-        self._starts, self._ends = zip(*encoding.offsets, strict=True)
+        self._starts = [skipped + start for start, _ in encoding.offsets]
+        self._ends = [skipped + end for _, end in encoding.offsets]
         self._unknown_id = tokenizer.unknown_id
 
     def covering(self, start: int, end: int) -> slice:
@@ -37,15 +44,17 @@ class Tokens:
         count = len(self.ids)
         if count <= limit:
             return [slice(0, count)]
-        sentence_ends, word_ends = (
-            [bisect_right(self._ends, match.end()) for match in pattern.finditer(self.text)]
-            for pattern in (SENTENCE_END, _WORD_END)
+        after_sentences, after_words = (
+            [bisect_right(self._ends, end) for end in ends]
+            for ends in (sentence_ends(self.text), (match.end() for match in _WORD_END.finditer(self.text)))
         )
         windows, start = [], 0
         while count - start > limit:
             even = start + (count - start) / math.ceil((count - start) / limit)
             breaks = (
-                _within(sentence_ends, start, limit) or _within(word_ends, start, limit) or [start + limit]
+                _within(after_sentences, start, limit)
+                or _within(after_words, start, limit)
+                or [start + limit]
             )
             end = min((abs(place - even), place) for place in breaks)[1]
             windows.append(slice(start, end))

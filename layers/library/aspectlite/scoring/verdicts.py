@@ -39,7 +39,9 @@ def decide(
     *,
     knows_absence: bool = True,
 ) -> Verdict:
-    # Silence in one window says nothing against what another says.
+    # Silence in one window says nothing against what another says, or a mention that was read by itself.
+    if all(window.presence <= 0.5 for window in windows):
+        windows = [*windows, *(spelling.reading for spelling in spellings if spelling.reading.presence > 0.5)]
     presence = max(window.presence for window in windows)
     speaking = [window for window in windows if window.presence > 0.5 or window.presence == presence]
     shares = [sum(window.sentiment[side] for window in speaking) / len(speaking) for side in range(3)]
@@ -53,7 +55,7 @@ def decide(
     weaker_side = min(max(voice.sentiment[side] * voice.presence for voice in voices) for side in (0, 1))
     label: Label
     if scores.get("not_mentioned", 0.0) >= 0.5:
-        label, evidence = "not_mentioned", ()
+        label, spellings, evidence = "not_mentioned", (), ()
     else:
         label = "mixed" if weaker_side >= mixed_threshold else _best(shares)
     confidence = round(weaker_side, 6) if label == "mixed" else scores[label]

@@ -10,9 +10,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
+from aspectlite.aspects import Aspect
 from aspectlite.errors import InputError
-from aspectlite.request import Request, sound_id
+from aspectlite.request import Request, parse_review, sound_id
 from aspectlite.results import Notice, Result
+from aspectlite.text.language import parse_language
 
 if TYPE_CHECKING:
     from aspectlite.analyzer import Analyzer
@@ -69,19 +71,29 @@ def parse_json(content: str | bytes) -> object:
 
 
 def answer(analyzer: "Analyzer", request: Request, deadline: float | None) -> Answer:
-    with closing(score_each(analyzer, request.reviews, request.aspects, deadline)) as results:
+    analyzer.check(request.aspects)
+    reviews = [prepared(review, request.aspects, request.language) for review in request.reviews]
+    with closing(score_each(analyzer, reviews, deadline)) as results:
         return collect(analyzer, request, results, MAX_RESULTS_BYTES)
 
 
+def prepared(review: object, aspects: tuple[Aspect, ...], language: str | None) -> object:
+    """The review with its request's settings, so that it can be scored among those of other requests."""
+    try:
+        return parse_review(review, aspects, parse_language(language))
+    except InputError:
+        return review  # it will be rejected for the same reason when its turn comes
+
+
 def score_each(
-    analyzer: "Analyzer", reviews: Sequence[object], aspects: Sequence[str], deadline: float | None
+    analyzer: "Analyzer", reviews: Sequence[object], deadline: float | None
 ) -> Generator[Result, None, None]:
     """`score_many`, where even a review that crashes the scorer costs the others nothing."""
     done, suspect = 0, False
     while done < len(reviews):
         try:
             some = reviews[done : done + 1] if suspect else reviews[done:]
-            for result in analyzer.score_many(some, aspects, deadline=deadline):
+            for result in analyzer.score_many(some, deadline=deadline):
                 done += 1
                 yield result
             suspect = False

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, unquote_plus
 
-from aspectlite.errors import InputError
-from aspectlite.request import Request, parse_request, parse_review
+from aspectlite.request import Request, parse_request
 from aspectlite.results import ReviewId
 from aspectlite.service.answers import parse_json
 
@@ -57,14 +56,6 @@ def uploads_in(notification: object) -> Iterator[tuple[str, str]]:
                         "s3": {"bucket": {"name": str(bucket)}, "object": {"key": str(key)}},
                     } if name.startswith("ObjectCreated"):
                         yield bucket, unquote_plus(key)
-
-
-def with_aspects(review: object, aspects: tuple[str, ...]) -> object:
-    """The review with its request's aspects, so that it can be scored among those of other requests."""
-    try:
-        return vars(parse_review(review, aspects))
-    except InputError:
-        return review  # it will be rejected for the same reason when its turn comes
 
 
 def result_key(id_: ReviewId) -> str:

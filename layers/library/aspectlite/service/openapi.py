@@ -2,10 +2,10 @@
 
 from typing import Any, get_args
 
+from aspectlite.aspects import MAX_ASPECT_CHARACTERS, MAX_ASPECTS, MAX_DESCRIPTION_CHARACTERS
 from aspectlite.request import (
-    MAX_ASPECT_CHARACTERS,
-    MAX_ASPECTS,
     MAX_ID_CHARACTERS,
+    MAX_PARTS,
     MAX_REVIEWS,
     MAX_TEXT_CHARACTERS,
 )
@@ -43,17 +43,29 @@ def openapi_document() -> Schema:
 def _request_schemas() -> dict[str, Schema]:
     name = {**_STRING, "minLength": 1, "maxLength": MAX_ASPECT_CHARACTERS}
     reviews = {**_list_of({"oneOf": [_ref("Review"), _ref("Text")]}), "maxItems": MAX_REVIEWS}
-    batch = _object({"reviews": reviews}, aspects=_ref("Aspects"), id=_ref("Id"))
+    batch = _object({"reviews": reviews}, aspects=_ref("Aspects"), language=_ref("Language"), id=_ref("Id"))
+    aspect = _object(
+        {"name": name},
+        description={"type": ["string", "null"], "maxLength": MAX_DESCRIPTION_CHARACTERS},
+        other_names={"type": ["array", "null"], "items": name},
+        literal={"type": ["boolean", "null"], "description": "Counts only where the text spells a name."},
+    )
+    parts = {
+        **_list_of(_object({"column": _STRING, "text": _STRING}, heading=_STRING)),
+        "maxItems": MAX_PARTS,
+    }
     return {
+        "Language": {"type": ["string", "null"], "description": 'The one that the model reads, or "any".'},
+        "Aspect": {**aspect, "additionalProperties": False},
         "Id": {"type": ["string", "number", "null"], "maxLength": MAX_ID_CHARACTERS},
         "Text": {**_STRING, "minLength": 1, "maxLength": MAX_TEXT_CHARACTERS},
         "Aspects": {
             "description": "Missing, null or empty: the aspects are discovered.",
             "type": ["array", "null"],
-            "items": name,
+            "items": {"oneOf": [name, _ref("Aspect")]},
             "maxItems": MAX_ASPECTS,
         },
-        "Review": _object({"text": _ref("Text")}, aspects=_ref("Aspects"), id=_ref("Id")),
+        "Review": _object({"text": {"oneOf": [_ref("Text"), parts]}}, aspects=_ref("Aspects"), id=_ref("Id")),
         "Batch": {**batch, "additionalProperties": False},
         "ScoreRequest": {
             "oneOf": [_ref("Batch"), _ref("Review")],
@@ -69,8 +81,8 @@ def _response_schemas() -> dict[str, Schema]:
         "label": _ref("Label"),
         "confidence": _PROBABILITY,
         "scores": {"type": "object", "additionalProperties": _PROBABILITY},
-        "mentions": _list_of(_object({"text": _STRING, **offsets, "label": _ref("Label")})),
-        "evidence": _list_of(_object({"text": _STRING, **offsets})),
+        "mentions": _list_of(_object({"text": _STRING, **offsets, "label": _ref("Label")}, column=_STRING)),
+        "evidence": _list_of(_object({"text": _STRING, **offsets}, column=_STRING)),
     }
     result = _object(
         {},
@@ -84,6 +96,7 @@ def _response_schemas() -> dict[str, Schema]:
         kind=_STRING,
         labels=_list_of(_STRING),
         abilities=_list_of(_STRING),
+        languages=_list_of(_STRING),
     )
     return {
         "Label": {**_STRING, "enum": list(get_args(Label))},

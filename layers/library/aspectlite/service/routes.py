@@ -14,11 +14,10 @@ from aws_lambda_powertools.event_handler import (
     Response,
 )
 
+from aspectlite.aspects import MAX_ASPECT_CHARACTERS, MAX_ASPECTS, MAX_DESCRIPTION_CHARACTERS
 from aspectlite.errors import AspectliteError, InputError, ModelError
 from aspectlite.models.folder import ModelFolder
 from aspectlite.request import (
-    MAX_ASPECT_CHARACTERS,
-    MAX_ASPECTS,
     MAX_ID_CHARACTERS,
     MAX_REVIEWS,
     MAX_TEXT_CHARACTERS,
@@ -45,6 +44,7 @@ LIMITS = {
     "text_characters": MAX_TEXT_CHARACTERS,
     "aspects": MAX_ASPECTS,
     "aspect_characters": MAX_ASPECT_CHARACTERS,
+    "description_characters": MAX_DESCRIPTION_CHARACTERS,
     "id_characters": MAX_ID_CHARACTERS,
     "reviews": MAX_REVIEWS,
     "payload_bytes": MAX_PAYLOAD_BYTES,
@@ -100,7 +100,9 @@ def build_resolver(
     @app.get("/info")
     def info() -> Response[str]:
         analyzer = get_analyzer()
-        details = {name: getattr(analyzer.model, name) for name in ("kind", "labels", "abilities")}
+        details = {
+            name: getattr(analyzer.model, name) for name in ("kind", "labels", "abilities", "languages")
+        }
         return _response(200, json.dumps({"model": model_of(analyzer) | details, "limits": LIMITS}))
 
     @app.get("/openapi.json")

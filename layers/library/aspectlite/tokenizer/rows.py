@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TypedDict
 
+from aspectlite.text.words import first_visible
 from aspectlite.tokenizer.build import build, open_folder
 from aspectlite.tokenizer.core import Core, StrPath
 from aspectlite.tokenizer.families import family_of
@@ -17,10 +18,12 @@ class TokenRow(TypedDict):
 
 def token_rows(core: Core, text: str) -> list[TokenRow]:
     """The text's own tokens, without those that the layout adds. Offsets count code points."""
-    encoding = core.encode(text)
+    skipped = first_visible(text)  # as in scoring/tokens.py, which says why
+    encoding = core.encode(text[skipped:])
     tokens = zip(encoding.tokens, encoding.ids, encoding.offsets, strict=True)
     return [
-        TokenRow(token=token, id=token_id, start=start, end=end) for token, token_id, (start, end) in tokens
+        TokenRow(token=token, id=token_id, start=skipped + start, end=skipped + end)
+        for token, token_id, (start, end) in tokens
     ]
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from stopwords import get_stopwords
 
+from aspectlite.aspects import MAX_ASPECT_CHARACTERS
 from aspectlite.files.records import ScoredRow
 from aspectlite.report.quotes import sentence_around
-from aspectlite.request import MAX_ASPECT_CHARACTERS
 from aspectlite.results import Verdict
 from aspectlite.text.words import fold
 

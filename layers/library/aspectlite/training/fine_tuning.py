@@ -7,9 +7,11 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
+from aspectlite.errors import InputError
 from aspectlite.evaluation.labels import Labelled
 from aspectlite.export.one_pass import OnePassModel
 from aspectlite.models.folder import MANIFEST, ModelFolder
+from aspectlite.text.language import check_language
 from aspectlite.text.words import fold
 from aspectlite.training.calibration import calibrate
 from aspectlite.training.distillation import teach
@@ -22,6 +24,7 @@ SCHEDULE = Schedule(learning_rate=1.5e-4, batch_tokens=1024, frozen_layers=3)
 _MIN_STEPS = 120  # few labels get smaller batches, or training would end before it took hold
 # The project's own rows add this many tokens for each token of the user's.
 _REPLAY = 0.6
+_STRAY_FOREIGN = 0.1
 _UNFINISHED = "unfinished"
 
 
@@ -29,18 +32,32 @@ def fine_tune(
     start: ModelFolder, split: Split, output: Path, *, name: str, epochs: int, seed: int, track: Track
 ) -> ModelFolder:
     """Until the model is whole, `output` holds only a folder of checkpoints, from which a rerun goes on."""
-    model, unfinished = OnePassModel.from_folder(start), output / _UNFINISHED
+    # A gate might drop a name that the user gives a new meaning, before the later layers can hear it.
+    model, unfinished = OnePassModel.from_folder(start).with_gates([]), output / _UNFINISHED
     examples = _users_examples(model, split.training, track) * epochs
     examples += _replayed(model, split.training, _REPLAY * sum(map(len, examples)), seed, track)
     batch_tokens = min(SCHEDULE.batch_tokens, sum(map(len, examples)) // _MIN_STEPS)
     schedule = replace(SCHEDULE, batch_tokens=batch_tokens)
     trained = replace(model, weights=fit(model, examples, schedule, seed, unfinished, track))
+    if not _is_in(start.manifest.languages, split.training):
+        trained = replace(trained, manifest=replace(trained.manifest, languages=[]))
     exported = trained.export(unfinished / "model", name, start.manifest.settings["compute"])
     manifest = calibrate(exported, split.held_out).manifest
     for file in (*manifest.files, MANIFEST):
         (exported.path / file).replace(output / file)
     shutil.rmtree(unfinished)
     return ModelFolder(output, manifest)
+
+
+def _is_in(languages: Sequence[str], reviews: Sequence[Labelled]) -> bool:
+    """A model that was trained on other languages must not refuse them."""
+    foreign = 0
+    for review in reviews:
+        try:
+            check_language(review.text, languages)
+        except InputError:
+            foreign += 1
+    return foreign <= _STRAY_FOREIGN * len(reviews)
 
 
 def _users_examples(model: OnePassModel, reviews: Sequence[Labelled], track: Track) -> list[Example]:
