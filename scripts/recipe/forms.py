@@ -11,10 +11,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from aspectlite.evaluation.labels import Labelled, Places
+from scripts.recipe.lists import meaningless
 from scripts.recipe.mixing import echoes
 
 _UNDER_A_HEADING = 0.08
 _MISSPELT = 0.07
+_A_BRAND = 0.08
 _LONG_WORD = re.compile(r"[a-z]{5,}")
 _SIDES = ("positive", "negative")
 
@@ -43,6 +45,8 @@ class Forms:
         """A short review of a few things of one trade, asked about those and about others."""
         chance = self._chance
         things = chance.sample(chance.choice(self._pieces["trades"]).split(", "), 6)
+        if chance.random() < _A_BRAND:  # a name that means nothing still counts where it is spelt
+            things[chance.choice([0, 0, 1, 2])] = meaningless(chance)
         spoken = things[: chance.choice([1, 1, 2, 2, 3, 3, 4])]
         form = chance.choices([self._headed, self._marked, self._questioned], [5, 6, 1])[0]
         text, evidence = "", dict[str, Places]()

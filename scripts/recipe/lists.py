@@ -91,7 +91,7 @@ def ask(row: ListRow, doubt: Sequence[float], absent: int, chance: random.Random
     count = absent + min(len(row.text) // 100, absent)
     wordings = {aspect["name"]: _wording(aspect, chance) for aspect in present + missing[:count]}
     if chance.random() < _MEANINGLESS:
-        name = _meaningless(chance)
+        name = meaningless(chance)
         wordings[name] = name
     return row.worded(wordings)
 
@@ -101,7 +101,7 @@ def _wording(aspect: Mapping[str, Any], chance: random.Random) -> str:
     shares = {
         name: 88,
         f"{name}: {description}": 8,
-        f"{_meaningless(chance)}: {description}": 2,
+        f"{meaningless(chance)}: {description}": 2,
         description: 1.3,
         f"{name}: anything about {description}, such as {' or '.join(aspect['other_names'])}": 0.4,
         f"What the customer says about {name}, by which we mean {description}.": 0.3,
@@ -110,7 +110,7 @@ def _wording(aspect: Mapping[str, Any], chance: random.Random) -> str:
     return wording
 
 
-def _meaningless(chance: random.Random) -> str:
+def meaningless(chance: random.Random) -> str:
     letters = "".join(chance.choices(string.ascii_lowercase, k=chance.randint(4, 7)))
     number = chance.randint(1, 10 ** chance.randint(1, 3))
     return chance.choice([letters, letters, f"{letters[:3]}-{number}", f"{letters[0]}{number}"])

@@ -91,5 +91,5 @@ def test_an_answer_past_six_megabytes_leaves_reviews_to_be_sent_again(stack):
     assert 0.95 * MAX_PAYLOAD_BYTES < len(json.dumps(response)) <= MAX_PAYLOAD_BYTES
     results = json.loads(response["body"])["results"]
     assert [result["id"] for result in results] == list(range(300))
-    assert len(results[0]["aspects"]) == 50
+    assert len(results[0]["aspects"]) == 200
     assert results[-1]["error"]["code"] == "not_reached"
