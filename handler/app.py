@@ -46,7 +46,7 @@ def _answer(kind: str, event: Any, context: LambdaContext) -> dict[str, Any]:
     if kind in ("rest", "http"):
         from handler import gateway
 
-        return gateway.handle(event, context, rest_api=kind == "rest")
+        return gateway.handle(event, context)
     if kind == "queue":
         from handler import queues
 

@@ -39,9 +39,9 @@ class Analyzer:
         if threads is not None and threads < 1:
             raise ValueError(f"threads must be at least 1, not {threads}.")
         self.language = parse_language(language)
-        folder = model if isinstance(model, ModelFolder) else open_model(model)
-        self.model: Manifest = folder.manifest
-        self._reviews = ReviewScorer(folder)
+        self.folder = model if isinstance(model, ModelFolder) else open_model(model)
+        self.model: Manifest = self.folder.manifest
+        self._reviews = ReviewScorer(self.folder)
         self._threads = threads or os.cpu_count() or 1
 
     def score(self, text: str, aspects: Aspects | None = None, *, language: str | None = None) -> Result:

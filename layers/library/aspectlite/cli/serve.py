@@ -24,7 +24,7 @@ def serve(port: int, model: str | None, threads: int | None) -> None:
     """
     folder = open_model(model)
     try:
-        server = LocalServer(port, Analyzer(folder, threads=threads), folder)
+        server = LocalServer(port, Analyzer(folder, threads=threads))
     except OSError as error:
         if error.errno not in (errno.EADDRINUSE, errno.EACCES):
             raise

@@ -1,22 +1,17 @@
-"""Serves the function's routes on loopback, by handing it each request as a function URL would."""
+"""Serves the function's routes on loopback."""
 
-import base64
 import re
 import sys
-import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
-from typing import Any, cast
+from typing import Any
 from urllib.parse import urlsplit
-
-from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from aspectlite.analyzer import Analyzer
 from aspectlite.errors import InputError
-from aspectlite.models.folder import ModelFolder
 from aspectlite.service.answers import MAX_PAYLOAD_BYTES
-from aspectlite.service.routes import build_resolver, error_response
+from aspectlite.service.routes import Call, error_response, respond
 
 _PAGE_FILES = {
     "/": ("web/page/index.html", "text/html"),
@@ -33,23 +28,10 @@ _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,8})(;.*)?\r?\n")
 class LocalServer(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, port: int, analyzer: Analyzer, folder: ModelFolder) -> None:
+    def __init__(self, port: int, analyzer: Analyzer) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self._resolver = build_resolver(lambda: analyzer, lambda: folder)
-        self._one_at_a_time = threading.Lock()  # as in a Lambda instance, which the resolver counts on
-
-    def resolve(self, method: str, path: str, body: bytes) -> dict[str, Any]:
-        event = {
-            "version": "2.0",
-            "rawPath": path,
-            "headers": {},
-            "requestContext": {"stage": "$default", "http": {"method": method, "path": path}},
-            "body": base64.b64encode(body).decode(),
-            "isBase64Encoded": True,
-        }
-        with self._one_at_a_time:
-            return self._resolver.resolve(event, cast(LambdaContext, None))
+        self.analyzer = analyzer
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # a client may hang up when it likes
@@ -57,8 +39,8 @@ class LocalServer(ThreadingHTTPServer):
 
 
 class _RefusalError(Exception):
-    def __init__(self, status: int, code: str, message: str) -> None:
-        self.response = error_response(status, InputError(code, message))
+    def __init__(self, code: str, message: str) -> None:
+        self.response = error_response(InputError(code, message))
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -80,8 +62,8 @@ class _Handler(BaseHTTPRequestHandler):
             headers = {"Content-Type": f"{kind}; charset=utf-8", "Content-Security-Policy": _POLICY}
             self._send(200, headers, files("aspectlite").joinpath(name).read_bytes())
         else:
-            response = self.server.resolve(self.command, path, body)
-            self._send(response["statusCode"], response["headers"], response["body"].encode())
+            response = respond(Call(self.command, path, body, lambda: self.server.analyzer))
+            self._send(response.status, dict(response.headers), response.body.encode())
 
     do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _answer
 
@@ -89,15 +71,15 @@ class _Handler(BaseHTTPRequestHandler):
         """Any site that the user visits can make the browser call loopback, under that site's own name."""
         host, origin = self.headers.get("Host", ""), self.headers.get("Origin")
         if not _LOOPBACK.fullmatch(host):
-            raise _RefusalError(403, "forbidden_host", f"Call this server as {self.server.url}.")
+            raise _RefusalError("forbidden_host", f"Call this server as {self.server.url}.")
         if origin is not None and not _LOOPBACK.fullmatch(origin.partition("://")[2]):
-            raise _RefusalError(403, "forbidden_origin", "Pages of other sites may not call this server.")
+            raise _RefusalError("forbidden_origin", "Pages of other sites may not call this server.")
 
     def _body(self) -> bytes:
         if self.headers.get("Transfer-Encoding", "").lower() != "chunked":
             length = self.headers.get("Content-Length", "0").strip()
             if not re.fullmatch("[0-9]{1,18}", length):
-                raise _RefusalError(400, "invalid_http", "Content-Length must be a count of bytes.")
+                raise _RefusalError("invalid_http", "Content-Length must be a count of bytes.")
             return self._read(int(length), MAX_PAYLOAD_BYTES)
         body = bytearray()
         while size := _CHUNK_SIZE.fullmatch(self.rfile.readline(1024)):
@@ -106,19 +88,17 @@ class _Handler(BaseHTTPRequestHandler):
             if not chunk:
                 return bytes(body)
             body += chunk
-        raise _RefusalError(400, "invalid_http", "A chunk of the body does not start with its size.")
+        raise _RefusalError("invalid_http", "A chunk of the body does not start with its size.")
 
     def _read(self, size: int, room: int) -> bytes:
         if size > room:
             message = f"The body is over {MAX_PAYLOAD_BYTES:,} bytes. Send several requests."
-            raise _RefusalError(413, "request_too_large", message)
+            raise _RefusalError("request_too_large", message)
         return self.rfile.read(size)
 
     def _refuse(self, refusal: _RefusalError) -> None:
         response = refusal.response
-        self._send(
-            response.status_code, {**response.headers, "Connection": "close"}, str(response.body).encode()
-        )
+        self._send(response.status, {**response.headers, "Connection": "close"}, response.body.encode())
         # Closing on a client that is still sending would reset the connection, and lose it the reason.
         self.connection.settimeout(1)
         with suppress(OSError):
