@@ -28,7 +28,7 @@ def test_a_cut_file_is_named(folder):
 @pytest.mark.parametrize(
     ("change", "code"),
     [
-        ({"format_version": 2}, "model_too_new"),
+        ({"format_version": 3}, "model_too_new"),
         ({"kind": "decoder"}, "model_too_new"),
         ({"files": {}}, "model_invalid"),
         ({"files": {"model.onnx": "", "tokenizer.json": "", "../outside": ""}}, "model_invalid"),

@@ -72,6 +72,7 @@ def train(
     from aspectlite.training.fitting import best_device
 
     start = open_model(model)
+    start.refuse_lessons()
     output.mkdir(parents=True, exist_ok=True)
     click.echo(
         f"Training on {len(split.training):,} reviews ({best_device()}); {len(split.held_out):,} held out.",

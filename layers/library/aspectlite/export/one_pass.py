@@ -56,6 +56,7 @@ class OnePassModel:
             raise ModelError(
                 "model_invalid", f"{folder.path} holds a {manifest.kind} model, not a one-pass one."
             )
+        folder.refuse_lessons()
         return cls(
             read_graph_weights(folder.path / GRAPH),
             architecture_of(manifest.settings["architecture"]),

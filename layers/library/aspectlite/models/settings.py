@@ -54,10 +54,14 @@ _BY_KIND = {
     "pairs": _CLASSIFIER,
     "nli": _CLASSIFIER | {"settings.hypotheses": _HYPOTHESES},
 }
+_TAUGHT = {"settings.lessons": _OBJECT, "settings.base_version": _TEXT}
 
 
 def check_fields(manifest: Mapping[str, Any]) -> None:
-    for path, (expected, holds) in (_EVERY_KIND | _BY_KIND.get(manifest["kind"], {})).items():
+    rules = _EVERY_KIND | _BY_KIND.get(manifest["kind"], {})
+    if "lessons" in manifest["settings"]:
+        rules |= _TAUGHT
+    for path, (expected, holds) in rules.items():
         part, _, name = path.rpartition(".")
         if not holds((manifest[part] if part else manifest).get(name)):
             raise ValueError(f'"{path}" must be {expected}')

@@ -2,14 +2,15 @@
 
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from aspectlite.aspects import MAX_ASPECTS, Aspect
 from aspectlite.checks import quoted
 from aspectlite.errors import InputError
-from aspectlite.text.words import NameFinder, first_visible
+from aspectlite.scoring.lessons import Lesson
+from aspectlite.text.words import NameFinder, first_visible, name_key
 from aspectlite.tokenizer.core import Core
 
 MAX_MENTIONS = 100_000
@@ -21,10 +22,12 @@ class Name(NamedTuple):
     wording: str
     ids: list[int]
     places: list[tuple[int, int]]
+    lesson: Lesson | None = None
 
 
 class NameReader:
-    def __init__(self, tokenizer: Core, token_limit: int | None) -> None:
+    def __init__(self, tokenizer: Core, token_limit: int | None, lessons: Mapping[str, Lesson]) -> None:
+        self._lessons = lessons
         self._tokenizer = tokenizer
         self._token_limit = token_limit or sys.maxsize
         # Callers ask one list of every review.
@@ -33,7 +36,7 @@ class NameReader:
     def check(self, aspects: Sequence[Aspect]) -> None:
         """Raises for an aspect that the model could not read whole."""
         for aspect in aspects:
-            for wording in (_wording(aspect), *aspect.other_names):
+            for wording in (self._own(aspect)[0], *aspect.other_names):
                 self._ids(wording)
 
     def names(self, aspects: Sequence[Aspect], text: str, start: int) -> list[Name]:
@@ -47,8 +50,8 @@ class NameReader:
             for name in dict.fromkeys((aspect.name, *aspect.other_names)):
                 places, is_own = finder.find(name), name == aspect.name
                 if places or (is_own and not aspect.literal):
-                    wording = _wording(aspect) if is_own else name
-                    names.append(Name(aspect, wording, self._ids(wording), places))
+                    wording, lesson = self._own(aspect) if is_own else (name, None)
+                    names.append(Name(aspect, wording, self._ids(wording), places, lesson))
                 mentions += times * len(places)
                 if mentions > MAX_MENTIONS or len(names) > 2 * MAX_ASPECTS:
                     raise InputError(
@@ -57,6 +60,12 @@ class NameReader:
                         f"{2 * MAX_ASPECTS} names. Split it.",
                     )
         return names
+
+    def _own(self, aspect: Aspect) -> tuple[str, Lesson | None]:
+        """The wording for the aspect's own name, and its lesson."""
+        if self._lessons and (lesson := self._lessons.get(name_key(aspect.name))):
+            return lesson.wording, lesson
+        return f"{aspect.name}: {aspect.description}" if aspect.description else aspect.name, None
 
     def _encode(self, wording: str) -> list[int]:
         ids: list[int] = self._tokenizer.encode(wording).ids
@@ -73,7 +82,3 @@ class NameReader:
                 f"description; this model reads {self._token_limit}. Shorten it.",
             )
         return ids
-
-
-def _wording(aspect: Aspect) -> str:
-    return f"{aspect.name}: {aspect.description}" if aspect.description else aspect.name

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from aspectlite.models.folder import Manifest
 from aspectlite.models.graph import Graph
 from aspectlite.results import Span, Verdict
+from aspectlite.scoring.lessons import corrected
 from aspectlite.scoring.names import Name
 from aspectlite.scoring.scorer import Question, check_deadline
 from aspectlite.scoring.spans import Words
@@ -44,6 +45,14 @@ class Heard(NamedTuple):
     verdict: Floats
     query: Floats
     state: Floats | None  # the encoder's last; the first release's graphs do not give it
+
+
+class Hearing(NamedTuple):
+    """One window, read for one name."""
+
+    reading: Reading
+    spellings: list[Spelling]
+    heard: Heard | None  # None if a gate dropped the name
 
 
 class ReadReview(NamedTuple):
@@ -93,7 +102,19 @@ class OnePassScorer:
             else:
                 yield []
 
-    def _read(self, tokens: Tokens, names: list[Name], deadline: float | None) -> ReadReview:
+    @property
+    def gives_states(self) -> bool:
+        return "states" in self._graph.output_names
+
+    def listen(self, tokens: Tokens, names: list[Name]) -> list[list[tuple[list[int], Hearing]]]:
+        """For each name, each window's tokens and what was heard there. No gate drops a name."""
+        read = self._read(tokens, names, None, gated=False)
+        windows = [tokens.ids[window] for window in read.windows]
+        return [list(zip(windows, self._hearings(read, *row), strict=True)) for row in enumerate(names)]
+
+    def _read(
+        self, tokens: Tokens, names: list[Name], deadline: float | None, *, gated: bool = True
+    ) -> ReadReview:
         passes: dict[int, list[int]] = {0: []}
         for index, end in enumerate(accumulate(len(name.ids) + 1 for name in names)):
             passes.setdefault(end // NAME_TOKENS_PER_PASS, []).append(index)
@@ -104,16 +125,16 @@ class OnePassScorer:
             heard: dict[int, Heard] = {}
             for indexes in passes.values():
                 check_deadline(deadline)
-                heads, of_some = self._run(ids, [names[index] for index in indexes])
+                heads, of_some = self._run(ids, [names[index] for index in indexes], gated)
                 heard |= {indexes[place]: one for place, one in of_some.items()}
             of_text.append([head[1 : len(ids) - 1] for head in heads])
             of_names.append(heard)
         text = Heads(*map(np.concatenate, zip(*of_text, strict=True)))
         return ReadReview(tokens, Words(tokens, windows), windows, text, of_names)
 
-    def _run(self, review: list[int], names: list[Name]) -> tuple[Heads, dict[int, Heard]]:
+    def _run(self, review: list[int], names: list[Name], gated: bool) -> tuple[Heads, dict[int, Heard]]:
         row = lay_out(review, [name.ids for name in names])
-        droppable = [False, *(not name.places for name in names)]
+        droppable = [False, *(gated and not name.places and not name.lesson for name in names)]
         outputs = self._graph.run(row | {"droppable": [droppable[group] for group in row["groups"]]})
         heads, (states, groups) = Heads(*outputs[:4]), outputs[4:] or (None, None)
         places = range(len(names)) if groups is None else (groups[len(review) :].astype(int) - 1).tolist()
@@ -123,29 +144,36 @@ class OnePassScorer:
         }
 
     def _named(self, read: ReadReview, row: int, name: Name) -> Verdict:
+        readings, spellings, questions = [], [], []
+        for window, (reading, there, heard) in enumerate(self._hearings(read, row, name)):
+            readings.append(reading)
+            spellings += there
+            if heard and reading.presence > 0.5:
+                at_places = (read.mean(read.text.queries, (span.start, span.end)) for span, _ in there)
+                queries = [(heard.query + query) / 2 for query in at_places] or [heard.query]
+                questions += [(window, query) for query in queries]
+        return self._decide(read, name.aspect.name, readings, spellings, questions)
+
+    def _hearings(self, read: ReadReview, row: int, name: Name) -> Iterator[Hearing]:
         places_by_window: dict[int, list[tuple[int, int]]] = {}
         for place in name.places:
             places_by_window.setdefault(read.window_of(place), []).append(place)
-        readings, spellings, questions = [], [], []
         for window, heard in enumerate(names.get(row) for names in read.names):
             if heard is None:
-                readings.append(_DROPPED)
+                yield Hearing(_DROPPED, [], None)
                 continue
-            logits, query = heard.verdict[:3], heard.query
-            places = places_by_window.get(window, [])
+            logits, places = heard.verdict[:3], places_by_window.get(window, [])
             presence = float(bool(places)) if name.aspect.literal else self._presence(heard.verdict.tolist())
             at_places = [read.mean(read.text.verdicts, place)[:3] for place in places]
             if places:
                 logits = (logits + np.mean(at_places, axis=0)) / 2
-            readings.append(self._reading(logits, presence))
             # The name's verdict picks one side for the whole window; only the places can disagree.
-            for place, there in zip(places, at_places, strict=True):
-                reading = self._reading(there, presence) if len(places) > 1 else readings[-1]
-                spellings.append(Spelling(read.span(place), reading))
-            if presence > 0.5:
-                questions += [(window, (query + read.mean(read.text.queries, place)) / 2) for place in places]
-                questions += [] if places else [(window, query)]
-        return self._decide(read, name.aspect.name, readings, spellings, questions)
+            sides = [logits, *(at_places if len(places) > 1 else [logits] * len(places))]
+            readings = [self._reading(side, presence) for side in sides]
+            if name.lesson and heard.state is not None:
+                shifts = name.lesson.shifts(heard.state, read.tokens.ids[read.windows[window]])
+                readings = [corrected(reading, shifts) for reading in readings]
+            yield Hearing(readings[0], list(map(Spelling, map(read.span, places), readings[1:])), heard)
 
     def _discovered(self, read: ReadReview, deadline: float | None) -> Iterator[Verdict]:
         terms: dict[str, list[tuple[int, int]]] = {}

@@ -8,6 +8,7 @@ from aspectlite.errors import AspectliteError, InputError
 from aspectlite.models.folder import TOKENIZER, ModelFolder
 from aspectlite.request import Review
 from aspectlite.results import Notice, Result, Verdict
+from aspectlite.scoring.lessons import read_lessons
 from aspectlite.scoring.loading import load_scorer
 from aspectlite.scoring.merging import merged
 from aspectlite.scoring.names import NameReader
@@ -23,7 +24,9 @@ class ReviewScorer:
     def __init__(self, folder: ModelFolder) -> None:
         self._manifest = folder.manifest
         self._tokenizer = Core.from_file(folder.path / TOKENIZER, escape_special_tokens=True)
-        self._names = NameReader(self._tokenizer, folder.manifest.limits.get("name_tokens"))
+        self._names = NameReader(
+            self._tokenizer, folder.manifest.limits.get("name_tokens"), read_lessons(folder)
+        )
         self.scorer = load_scorer(folder, self._tokenizer)
 
     def check(self, aspects: Sequence[Aspect]) -> None:

@@ -20,6 +20,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
 
 
+def name_key(name: str) -> str:
+    """One spelling for a name, however it is cased or spaced."""
+    return " ".join(fold(name).split())
+
+
 def first_visible(text: str) -> int:
     """Where the text begins, after any spaces, control codes and zero-width marks."""
     visible = (at for at, character in enumerate(text) if unicodedata.category(character) not in _INVISIBLE)
