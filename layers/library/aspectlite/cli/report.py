@@ -7,11 +7,11 @@ import click
 
 from aspectlite.cli.options import input_options
 from aspectlite.cli.terminal import tell
+from aspectlite.files.dates import DateOrder
+from aspectlite.files.facets import Choices
 from aspectlite.files.reviews import ReadOptions
 from aspectlite.files.scored import open_scored
 from aspectlite.files.writing import replacing
-from aspectlite.report.columns import Choices
-from aspectlite.report.dates import DateOrder
 from aspectlite.report.findings import find
 from aspectlite.report.page import render
 
@@ -58,7 +58,7 @@ def report(
         raise click.BadParameter(f"there is no folder {str(output.parent)!r}.", param_hint="--output")
     with open_scored(file, encoding=read_options.encoding) as scored:
         choices = Choices(date_column, date_order, rating_column, by)
-        findings = find(scored, scored.columns.names, choices, top)
+        findings = find(scored, scored.columns, choices, top)
     with replacing(output) as draft:
         draft.write_text(render(findings, title or source.name), encoding="utf-8", errors="replace")
 

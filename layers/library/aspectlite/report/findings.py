@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aspectlite.errors import InputError
+from aspectlite.files.facets import Candidates, Choices, Column, Grouping
 from aspectlite.files.records import ScoredRow
-from aspectlite.report.columns import Candidates, Choices, Column, Grouping
+from aspectlite.files.reviews import Columns
 from aspectlite.report.periods import Periods, split_into_periods
 from aspectlite.report.statistics import RatingGap, Share, rating_gap
 from aspectlite.report.tally import COMPLAINTS, LABELS, AspectTally, Opinion, Tally, count, phrases_of
@@ -102,7 +103,7 @@ def _best(measured: Iterable[tuple[float, AspectFindings]]) -> AspectFindings | 
     return aspect if measure > 0 else None
 
 
-def find(rows: Iterable[ScoredRow], columns: Sequence[str], choices: Choices, top: int) -> Findings:
+def find(rows: Iterable[ScoredRow], columns: Columns, choices: Choices, top: int) -> Findings:
     candidates = Candidates(columns, choices)
     tally = count(rows, candidates.names)
     if not tally.reviews:

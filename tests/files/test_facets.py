@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from aspectlite.errors import InputError
-from aspectlite.report.dates import read_dates
-from aspectlite.report.ratings import read_ratings
+from aspectlite.files.dates import read_dates
+from aspectlite.files.ratings import read_ratings
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,10 @@ from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from aspectlite.errors import InputError
+from aspectlite.files.dates import DateOrder, read_dates
+from aspectlite.files.ratings import read_ratings
+from aspectlite.files.reviews import Columns
 from aspectlite.files.table import Table
-from aspectlite.report.dates import DateOrder, read_dates
-from aspectlite.report.ratings import read_ratings
 from aspectlite.text.words import fold
 
 Value = TypeVar("Value")
@@ -50,8 +51,9 @@ class Grouping(NamedTuple):
 class Candidates:
     """The columns worth keeping while the file streams by; their cells decide among them afterwards."""
 
-    def __init__(self, names: Sequence[str], choices: Choices) -> None:
-        table = Table(tuple(names), iter(()))
+    def __init__(self, columns: Columns, choices: Choices) -> None:
+        names = columns.names
+        table = Table(names, iter(()))
         self._choices = choices
         self._dates = [table.require(choices.date)] if choices.date else _named(names, _DATE_WORDS)
         self._ratings = [table.require(choices.rating)] if choices.rating else _named(names, _RATING_WORDS)
