@@ -139,7 +139,7 @@ def test_another_language_is_rejected(score):
     ("arguments", "message"),
     [
         (["a.csv", "--text", "Good"], "not both"),
-        (["a.csv", "-o", "a.csv"], "replace FILE itself"),
+        (["a.csv", "-o", "a.csv"], "replace the input a.csv"),
         (["a.csv", "-o", "a.pdf"], ".xlsx"),
         (["a.csv", "-o", "gone/a.csv"], "no folder gone"),
         (["a.csv", "--layout", "long"], "--layout is for tables"),

@@ -2,7 +2,8 @@ import csv
 import json
 import tracemalloc
 from dataclasses import replace
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
 
 import openpyxl
 import pytest
@@ -12,10 +13,12 @@ from pyarrow import parquet
 
 from aspectlite import InputError, Mention, Notice, Result, Span, Verdict
 from aspectlite.files import grids
+from aspectlite.files.packing import pack_review, unpack_review
 from aspectlite.files.records import ScoredRow, to_line
-from aspectlite.files.reviews import Columns
+from aspectlite.files.reviews import Columns, ReviewRow
 from aspectlite.files.scored import open_scored
 from aspectlite.files.writing import write_results
+from aspectlite.request import Part
 
 TABLES = ["csv", "tsv", "xlsx", "parquet"]
 TEXT = " Goodness, a good lid, good | cheap too"
@@ -237,3 +240,24 @@ def test_the_rows_are_never_held(tmp_path, ending):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2_000_000
+
+
+def test_offsets_in_parts_can_be_moved_into_the_whole_text():
+    parts = (Part("Title", "Fine"), Part("Cons", "stiff lid", "Cons"))
+    verdict = replace(PRICE, evidence=(Span("stiff", 0, 5, column="Cons"),))
+    row = ScoredRow(2, "Fine\nstiff lid", {}, Result(aspects=(verdict,)), parts)
+    assert row.cell("Cons") == "stiff lid"
+    assert row.in_one_text().result.aspects[0].evidence == (Span("stiff", 5, 10),)
+
+
+def test_a_packed_row_keeps_the_types_of_its_cells():
+    cells = [
+        datetime(2026, 1, 2, tzinfo=UTC),
+        date(2026, 1, 2),
+        timedelta(1),
+        Decimal("1.10"),
+        b"\xff",
+        "\ud83d",
+    ]
+    row = ReviewRow(2, dict(zip("abcdef", cells, strict=True)), {"text": "Good"}, 7)
+    assert unpack_review(pack_review(row)) == row

@@ -12,8 +12,8 @@ def tiny(tiny_model):
 
 
 def reused(folder, analyzer, reviews=REVIEWS, aspects=("lid",)):
-    journal = Journal(folder / "out.csv")
-    results = list(journal.score_many(analyzer, reviews, list(aspects)))
+    journal = Journal(folder / "out.csv", analyzer)
+    results = list(journal.score_many(reviews, list(aspects)))
     assert results == list(analyzer.score_many(reviews, aspects))
     return journal.reused
 

@@ -14,7 +14,6 @@ from rich.table import Table
 
 from aspectlite.aspects import Aspect
 from aspectlite.cli.options import aspects_option, input_options, language_option, layout_option
-from aspectlite.cli.tally import Tally
 from aspectlite.cli.terminal import console, printable, progress_bar, tell
 from aspectlite.files.layouts import Layout
 from aspectlite.files.records import to_line
@@ -23,6 +22,7 @@ from aspectlite.files.writing import output_format, write_results
 from aspectlite.jobs import client
 from aspectlite.jobs.bucket import Bucket
 from aspectlite.jobs.job import Job, Status
+from aspectlite.runs.tally import Tally
 
 _POLL_SECONDS = 3
 _job_argument = click.argument("name", metavar="JOB")

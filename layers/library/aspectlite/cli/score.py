@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 import click
@@ -17,15 +17,15 @@ from aspectlite.cli.options import (
     model_option,
     threads_option,
 )
-from aspectlite.cli.tally import Tally
 from aspectlite.cli.terminal import console, progress_bar, tell
 from aspectlite.cli.verdicts import review_view
 from aspectlite.files.layouts import Layout
 from aspectlite.files.records import ScoredRow, to_line
-from aspectlite.files.reviews import Columns, ReadOptions, ReviewFile, ReviewRow, open_reviews
-from aspectlite.files.writing import output_format, write_results
-from aspectlite.runs.journal import Journal
+from aspectlite.files.reviews import Columns, ReadOptions, ReviewFile, open_reviews
+from aspectlite.files.writing import check_output, output_format
 from aspectlite.runs.pipeline import score_rows
+from aspectlite.runs.tally import Tally
+from aspectlite.runs.to_file import Progress, score_to_file, tracked
 
 
 @click.command()
@@ -67,21 +67,26 @@ def score(
     as_tables = output is None and sys.stdout.isatty()
     output = None if output == Path("-") else output
     _check_usage(file, text, output, layout)
-    journal = Journal(output) if output else None
-    tally = Tally()
     with _open(file, text, read_options) as reviews:
-        if reviews.sheet:
-            tell(f'Reading the sheet "{reviews.sheet}". For another, use --sheet.')
-        if reviews.columns.text.lower() != "text" and not read_options.text_column:
-            tell(f'Reading reviews from the column "{reviews.columns.text}". For another, use --text-column.')
+        for note in reviews.notes:
+            tell(note)
         analyzer = Analyzer(model, threads=threads)
-        rows = tally.counting(score_rows(analyzer, reviews, aspects, language=language, journal=journal))
-        if text is None and (output or not sys.stdout.isatty()):
-            rows = _with_progress(rows, file, read_options)
-        if output and journal:
-            _write(output, rows, reviews.columns, layout or ("wide" if aspects else "long"), journal)
-        else:
-            _print(rows, reviews.columns, as_tables=as_tables, numbered=text is None)
+        with _progress(wanted=text is None and bool(output or not sys.stdout.isatty())) as progress:
+            if output:
+                tally = score_to_file(
+                    analyzer,
+                    reviews,
+                    output,
+                    aspects,
+                    language=language,
+                    layout=layout,
+                    tell=tell,
+                    progress=progress,
+                )
+            else:
+                tally = Tally()
+                rows = tracked(score_rows(analyzer, reviews, aspects, language=language), reviews, progress)
+                _print(tally.counting(rows), reviews.columns, as_tables=as_tables, numbered=text is None)
     if text is None or (tally.rejected and not as_tables):
         for line in tally.lines():
             tell(line)
@@ -98,47 +103,22 @@ def _check_usage(file: str | None, text: str | None, output: Path | None, layout
         raise click.UsageError(
             "--layout is for tables. Give an --output that ends in .csv, .xlsx or .parquet."
         )
-    if output and output.exists() and file not in (None, "-") and output.samefile(str(file)):
-        raise click.UsageError("--output would replace FILE itself. Choose another name.")
+    if output and file:
+        check_output(output, [Path(file)])
 
 
 def _open(file: str | None, text: str | None, options: ReadOptions) -> AbstractContextManager[ReviewFile]:
-    if text is None:
-        return open_reviews(file or "-", options)
-    return nullcontext(ReviewFile(Columns(("text",)), iter([ReviewRow(1, {"text": text}, {"text": text})])))
+    return open_reviews(file or "-", options) if text is None else nullcontext(ReviewFile.of_texts([text]))
 
 
-def _with_progress(rows: Iterable[ScoredRow], file: str | None, options: ReadOptions) -> Iterator[ScoredRow]:
-    with progress_bar() as progress:
-        task = progress.add_task("Scoring", total=None)
-        if not progress.disable and file and Path(file).is_file():  # a pipe can be read only once
-            with open_reviews(file, options) as reviews:
-                progress.update(task, total=sum(1 for _ in reviews))
-        for row in rows:
-            progress.advance(task)
-            yield row
-
-
-def _write(
-    output: Path, rows: Iterable[ScoredRow], columns: Columns, layout: Layout, journal: Journal
-) -> None:
-    if interrupted := journal.holds_results():
-        tell(f"Resuming from {journal.path}.")
-    try:
-        write_results(output, rows, columns, layout=layout)
-    except BaseException:
-        if journal.holds_results():
-            tell(f"The results so far are kept in {journal.path}. Give the same command again to go on.")
-        else:
-            journal.remove()
-        raise
-    journal.remove()
-    if interrupted:
-        tell(
-            f"Reused {journal.reused:,} results of the interrupted run."
-            if journal.reused
-            else "The interrupted run had other reviews, aspects or another model, so all were scored afresh."
-        )
+@contextmanager
+def _progress(*, wanted: bool) -> Iterator[Progress | None]:
+    if not wanted or (bar := progress_bar()).disable:
+        yield None
+        return
+    with bar:
+        task = bar.add_task("Scoring", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def _print(rows: Iterable[ScoredRow], columns: Columns, *, as_tables: bool, numbered: bool) -> None:

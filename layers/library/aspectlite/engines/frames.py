@@ -7,10 +7,9 @@ from typing import Any
 from aspectlite.analyzer import Analyzer
 from aspectlite.aspects import Aspects, parse_aspects
 from aspectlite.errors import InputError
-from aspectlite.files.layouts import LAYOUTS, Layout, check_width, result_cells, result_columns
+from aspectlite.files.layouts import LAYOUTS, Layout, layout_for
 from aspectlite.files.records import free_names
-from aspectlite.files.reviews import Columns, ReviewFile, ReviewRow
-from aspectlite.runs.pipeline import score_rows
+from aspectlite.runs.to_columns import score_to_columns
 
 
 def score_frame(
@@ -37,21 +36,15 @@ def score_frame(
     is_pandas = library.__name__ == "pandas"
     texts = frame[_text_column(list(frame.columns), column)]
     missing = texts.isna() if is_pandas else texts.is_null()
-    reviews = ({"text": "" if gone else text} for text, gone in zip(texts, missing, strict=True))
-    file = ReviewFile(Columns(), (ReviewRow(row, review, review) for row, review in enumerate(reviews)))
     named = parse_aspects(aspects)
-    layout = layout or ("wide" if named else "long")
-
-    found = dict.fromkeys(aspect.name for aspect in named)
-    rows: list[dict[str, Any]] = []
-    for scored in score_rows(analyzer or _default_analyzer(), file, named, language=language):
-        found |= dict.fromkeys(verdict.aspect for verdict in scored.result.aspects)
-        check_width(layout, found)
-        rows += [cells | {"row": scored.number} for cells in result_cells(layout, scored.result)]
-
-    kinds = ({"row": int} if layout == "long" else {}) | result_columns(layout, list(found))
-    cells = {name: [row.get(name) for row in rows] for name in kinds}
-    positions, renamed = [row["row"] for row in rows], free_names(list(frame.columns), kinds)
+    positions, kinds, cells = score_to_columns(
+        analyzer or _default_analyzer(),
+        (None if gone else text for text, gone in zip(texts, missing, strict=True)),
+        named,
+        layout_for(named, layout),
+        language=language,
+    )
+    renamed = free_names(list(frame.columns), kinds)
     if is_pandas:
         own = frame.iloc[positions].rename(columns=renamed)
         # By position, not by index, whose labels may repeat.

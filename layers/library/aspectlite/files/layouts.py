@@ -25,6 +25,10 @@ _SCORES = (*SENTIMENTS, "not_mentioned")
 _JOINT = " | "
 
 
+def layout_for(aspects: Sized, chosen: Layout | None = None) -> Layout:
+    return chosen or ("wide" if aspects else "long")
+
+
 def check_width(layout: Layout, aspects: Sized) -> None:
     if layout == "wide" and len(aspects) > MAX_WIDE_ASPECTS:
         raise InputError(

@@ -3,14 +3,20 @@
 import json
 import math
 import re
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
+from dataclasses import replace
 from datetime import date, time
-from typing import Any, NamedTuple
+from itertools import accumulate
+from typing import Any, NamedTuple, TypeVar
 
 from aspectlite.files.reviews import Columns, ReviewRow
 from aspectlite.files.table import is_blank, plain
+from aspectlite.request import Part
 from aspectlite.results import Mention, Notice, Result, Span, Verdict
 
+NO_WORDS = Notice("no_words", "The row has a rating, but no words to score.")
+
+_Place = TypeVar("_Place", bound=Span)
 _RESULT_KEYS = ("aspects", "error", "warnings")
 # JSON leaves these as they are, but terminals obey them, and some tools break lines at them.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -21,6 +27,33 @@ class ScoredRow(NamedTuple):
     text: str  # empty if the row had none
     values: dict[str, Any]  # all of the user's own columns, the text's too
     result: Result
+    parts: tuple[Part, ...] = ()  # of a review in several columns; `text` is then theirs, a line apart
+
+    @property
+    def is_wordless(self) -> bool:
+        """A rating with no words: neither a review nor a fault."""
+        return any(warning.code == NO_WORDS.code for warning in self.result.warnings)
+
+    def cell(self, column: str | None) -> str:
+        """The string that a span's offsets index, given its `column`."""
+        return next((part.text for part in self.parts if part.column == column), self.text)
+
+    def in_one_text(self) -> "ScoredRow":
+        """The row with offsets that all index `text`, for code that does not care about columns."""
+        if not self.parts:
+            return self
+        ends = accumulate((len(part.text) + 1 for part in self.parts), initial=0)
+        starts: dict[str | None, int] = dict(zip((part.column for part in self.parts), ends, strict=False))
+
+        def moved(spans: Iterable[_Place]) -> tuple[_Place, ...]:
+            shifts = ((span, starts.get(span.column, 0)) for span in spans)
+            return tuple(replace(at, start=at.start + by, end=at.end + by, column=None) for at, by in shifts)
+
+        verdicts = tuple(
+            replace(one, mentions=moved(one.mentions), evidence=moved(one.evidence))
+            for one in self.result.aspects
+        )
+        return self._replace(result=replace(self.result, aspects=verdicts))
 
     @classmethod
     def of(cls, row: ReviewRow, result: Result, columns: Columns) -> "ScoredRow":

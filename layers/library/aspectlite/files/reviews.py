@@ -9,10 +9,11 @@ A fault in the whole file raises InputError, nearly always on opening. A fault i
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from aspectlite.errors import InputError
@@ -43,6 +44,14 @@ class Columns(NamedTuple):
     id: str | None = "id"
     aspects: str | None = "aspects"
 
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Columns":
+        known = {name: stored[name] for name in cls._fields if name in stored}
+        return cls(**known)._replace(names=tuple(stored.get("names", ())))
+
 
 class ReviewRow(NamedTuple):
     number: int  # the row that a spreadsheet shows, or the line of JSON Lines
@@ -57,7 +66,14 @@ class ReviewFile:
 
     columns: Columns
     rows: Iterator[ReviewRow]
-    sheet: str | None = None  # the one that was read, if the workbook has several
+    notes: tuple[str, ...] = ()  # what was taken for what, in sentences for whoever gave the file
+    paths: tuple[Path, ...] = ()  # the files that are read
+    count: Callable[[], int | None] = lambda: None  # counts the rows, unless they can be read only once
+
+    @classmethod
+    def of_texts(cls, texts: Iterable[object], start: int = 1) -> "ReviewFile":
+        reviews = ({"text": "" if text is None else text} for text in texts)
+        return cls(Columns(("text",)), (ReviewRow(row, one, one) for row, one in enumerate(reviews, start)))
 
     def __iter__(self) -> Iterator[ReviewRow]:
         return self.rows
@@ -73,10 +89,16 @@ def read_reviews(stream: IO[bytes], format: str, options: ReadOptions | None = N
 def open_reviews(path: str | os.PathLike[str], options: ReadOptions | None = None) -> Iterator[ReviewFile]:
     """The reviews in a file of any format, or in standard input for "-"."""
     options = options or ReadOptions()
+
+    def count() -> int:
+        with open_reviews(path, options) as again:
+            return sum(1 for _ in again)
+
     with open_table(
         path, names=_names(options), format=options.format, encoding=options.encoding, sheet=options.sheet
     ) as table:
-        yield _reviews(table, options)
+        file = _reviews(table, options)
+        yield replace(file, paths=(Path(path),), count=count) if Path(path).is_file() else file
 
 
 def _names(options: ReadOptions) -> tuple[str, ...]:
@@ -103,7 +125,10 @@ def _reviews(table: Table, options: ReadOptions) -> ReviewFile:
         _json_review(row, columns, options) if table.is_json else _table_review(row, columns)
         for row in chain(sample, table)
     )
-    return ReviewFile(columns, rows, table.sheet)
+    notes = [f'Reading the sheet "{table.sheet}". For another, use --sheet.'] if table.sheet else []
+    if columns.text.lower() != "text" and not options.text_column:
+        notes.append(f'Reading reviews from the column "{columns.text}". For another, use --text-column.')
+    return ReviewFile(columns, rows, tuple(notes))
 
 
 def _chosen(table: Table, name: str | None) -> str | None:

@@ -43,6 +43,20 @@ def output_format(path: str | os.PathLike[str]) -> str:
     return _FORMATS[path.suffix.lower()]
 
 
+def check_output(output: Path, inputs: Iterable[Path] = ()) -> None:
+    """Call it before a long run. Refuses a name that cannot be written, or that is one of the `inputs`."""
+    output_format(output)
+    refuse_to_replace(output, inputs)
+
+
+def refuse_to_replace(output: Path, inputs: Iterable[Path]) -> None:
+    for path in inputs:
+        if output.exists() and path.exists() and output.samefile(path):
+            raise InputError(
+                "output_is_input", f"The output would replace the input {path}. Choose another name."
+            )
+
+
 def write_results(
     path: str | os.PathLike[str],
     rows: Iterable[ScoredRow],

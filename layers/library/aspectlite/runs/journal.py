@@ -22,18 +22,22 @@ class Journal:
     cut short all need no case of their own, and standard input resumes as a file does.
     """
 
-    def __init__(self, output: Path) -> None:
+    def __init__(self, output: Path, analyzer: Analyzer) -> None:
+        self._analyzer = analyzer
         # Without the output's ending, so that results too many for a workbook can go to CSV at no cost.
         self.path = output.with_suffix(".aspectlite-progress")
         self.reused = 0
 
     def score_many(
         self,
-        analyzer: Analyzer,
         reviews: Iterable[object],
         aspects: Sequence[Aspect],
+        *,
         language: str | None = None,
+        deadline: float | None = None,
     ) -> Iterator[Result]:
+        analyzer = self._analyzer
+
         def digest(review: object) -> str:
             asked = repr((_FORMAT_VERSION, analyzer.model.version, aspects, language, review))
             return hashlib.blake2b(asked.encode(errors="backslashreplace"), digest_size=12).hexdigest()
@@ -49,7 +53,9 @@ class Journal:
                 yield result
             asked, answered = tee(reviews)
             for result, review in zip(
-                analyzer.score_many(asked, aspects, language=language), answered, strict=True
+                analyzer.score_many(asked, aspects, language=language, deadline=deadline),
+                answered,
+                strict=True,
             ):
                 file.write(json.dumps([digest(review), result.to_dict()]).encode() + b"\n")
                 file.flush()
