@@ -2,6 +2,10 @@ AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
 Description: aspectlite, aspect-based sentiment for customer reviews over HTTP, SQS and S3
 
+Metadata:
+  cfn-lint:
+    config: {ignore_checks: [W2001]} # only scripts/deploy reads PackageModelVersion
+
 Parameters:
   ModelVersion:
     Type: String
@@ -15,6 +19,7 @@ Parameters:
     Type: String
     Default: models
     AllowedPattern: "[\\w.-]+(/[\\w.-]+)*"
+    MaxLength: 100 # it is part of the function's description
     Description: The model is read from PREFIX/VERSION/ in that bucket.
   MemorySize:
     Type: Number
@@ -54,9 +59,9 @@ Parameters:
     MinValue: 1
   DataRetentionDays:
     Type: Number
-    Default: 30
-    MinValue: 1
-    Description: Days after which uploaded reviews, results and job records are deleted.
+    Default: 0
+    MinValue: 0
+    Description: Days after which uploads, settings, results and job records are deleted. 0 keeps them.
   LogRetentionDays:
     Type: Number
     Default: 30
@@ -65,11 +70,25 @@ Parameters:
     Type: String
     Default: ""
     Description: An address to subscribe to the alarms.
+  Release:
+    Type: String
+    Default: ""
+    Description: Set by scripts/deploy, to a digest of the sources and of the other parameters.
+  PackageModelVersion:
+    Type: String
+    Default: ""
+    Description: Set by scripts/deploy, which takes any other ModelVersion for your own and keeps it.
+  Empty:
+    Type: String
+    Default: ""
+    AllowedValues: [""]
+    Description: Leave it. See AutoPublishCodeSha256 in the template.
 
 Conditions:
   MakesModelBucket: !Equals [!Ref ModelBucketName, ""]
   UsesSnapStart: !Equals [!Ref SnapStart, "true"]
   IsFifo: !Equals [!Ref Fifo, "true"]
+  KeepsData: !Equals [!Ref DataRetentionDays, "0"]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
 
 Resources:
@@ -86,14 +105,16 @@ Resources:
       Timeout: 300 # for queues and jobs; over HTTP the function stops before the gateway does
       Role: !GetAtt FunctionRole.Arn
       Layers: [!Ref RuntimeLayer, !Ref LibraryLayer]
-      # SAM overlooks a parameter's new value when it decides whether to publish a version, except in
-      # these two properties. So every parameter that the function uses must appear in one of them.
-      AutoPublishCodeSha256: !Ref ModelVersion
-      Description: !Sub >-
-        aspectlite on ${Architecture}, ${MemorySize} MB, SnapStart ${SnapStart},
-        model ${ModelBucketName}/${ModelPrefix}
+      # SAM publishes a version when its hash of these properties changes, and hashes a parameter's name,
+      # not its value. A reference in AutoPublishCodeSha256 makes it fill in the Description first, and an
+      # empty one leaves the hash in force. So every parameter that the function uses must be listed here.
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
+      AutoPublishCodeSha256: !Ref Empty
+      Description: !Join
+        - " "
+        - [aspectlite, !Ref Release, !Ref Architecture, !Ref MemorySize, MB, SnapStart, !Ref SnapStart,
+           model, !Ref ModelBucketName, !Ref ModelPrefix, !Ref ModelVersion]
       VersionDeletionPolicy: Delete # the snapshots of old versions would be billed for ever
       SnapStart:
         ApplyOn: !If [UsesSnapStart, PublishedVersions, None]
@@ -105,6 +126,7 @@ Resources:
             - s3://${Bucket}/${ModelPrefix}/${ModelVersion}
             - Bucket: !If [MakesModelBucket, !Ref ModelBucket, !Ref ModelBucketName]
           ASPECTLITE_MODEL_VERSION: !Ref ModelVersion
+          ASPECTLITE_RELEASE: !Ref Release
           ASPECTLITE_BUCKET: !Ref DataBucket
           ASPECTLITE_JOB_QUEUE: !Ref JobQueue
           POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName # the metrics' one dimension
@@ -121,7 +143,8 @@ Resources:
           Type: SQS
           Properties:
             Queue: !GetAtt ReviewQueue.Arn
-            BatchSize: 10
+            # In a FIFO batch, those behind a failing message would use up their deliveries with it.
+            BatchSize: !If [IsFifo, 1, 10]
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig:
               MaximumConcurrency: !Ref QueueConcurrency
@@ -139,7 +162,7 @@ Resources:
     Metadata:
       BuildMethod: makefile
     Properties:
-      Description: numpy, onnxruntime, tokenizers and Powertools
+      Description: numpy, onnxruntime, tokenizers and the other libraries
       LayerName: !Sub ${AWS::StackName}-runtime
       ContentUri: layers/runtime
       CompatibleRuntimes: [python3.12]
@@ -186,20 +209,28 @@ Resources:
                   - !Sub
                     - arn:${AWS::Partition}:s3:::${Bucket}
                     - Bucket: !If [MakesModelBucket, !Ref ModelBucket, !Ref ModelBucketName]
-              - Sid: ReadJobs
+              - Sid: DecryptModelsInABucketUnderKms
+                Effect: Allow
+                Action: kms:Decrypt
+                Resource: !Sub arn:${AWS::Partition}:kms:*:*:key/*
+                Condition:
+                  StringLike:
+                    kms:ViaService: s3.*
+                    # The context is the object or, with a bucket key, the bucket.
+                    kms:EncryptionContext:aws:s3:arn:
+                      - !Sub arn:${AWS::Partition}:s3:::${ModelBucketName}
+                      - !Sub arn:${AWS::Partition}:s3:::${ModelBucketName}/${ModelPrefix}/*
+              - Sid: ReadUploads
                 Effect: Allow
                 Action: s3:GetObject
+                Resource: !Sub ${DataBucket.Arn}/incoming/*
+              - Sid: KeepJobsAndResults
+                Effect: Allow
+                Action: [s3:GetObject, s3:PutObject, s3:AbortMultipartUpload]
                 Resource:
-                  - !Sub ${DataBucket.Arn}/incoming/*
                   - !Sub ${DataBucket.Arn}/jobs/*
-              - Sid: WriteJobs
-                Effect: Allow
-                Action: [s3:PutObject, s3:AbortMultipartUpload]
-                Resource: !Sub ${DataBucket.Arn}/jobs/*
-              - Sid: WriteResults
-                Effect: Allow
-                Action: s3:PutObject
-                Resource: !Sub ${DataBucket.Arn}/results/*
+                  - !Sub ${DataBucket.Arn}/results/*
+                  - !Sub ${DataBucket.Arn}/work/*
               - Sid: FanOut
                 Effect: Allow
                 Action: [sqs:SendMessage, sqs:ChangeMessageVisibility]
@@ -261,9 +292,11 @@ Resources:
     Properties:
       LifecycleConfiguration:
         Rules:
-          - Status: Enabled
-            ExpirationInDays: !Ref DataRetentionDays
-            AbortIncompleteMultipartUpload: {DaysAfterInitiation: 1}
+          - {Status: Enabled, AbortIncompleteMultipartUpload: {DaysAfterInitiation: 1}}
+          - !If
+            - KeepsData
+            - {Status: Enabled, Prefix: work/, ExpirationInDays: 30} # longer than a dead letter lives
+            - {Status: Enabled, ExpirationInDays: !Ref DataRetentionDays}
       BucketEncryption:
         ServerSideEncryptionConfiguration:
           - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
@@ -307,8 +340,8 @@ Resources:
     Properties:
       SqsManagedSseEnabled: true
       VisibilityTimeout: 1800
-      # Five deliveries to do a step, and two more to record that it could not be done.
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt JobDeadLetters.Arn, maxReceiveCount: 7}
+      # Up to six deliveries to do a step, and the rest to record that it could not be done.
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt JobDeadLetters.Arn, maxReceiveCount: 9}
 
   JobDeadLetters:
     Type: AWS::SQS::Queue
@@ -363,6 +396,36 @@ Resources:
       EvaluationPeriods: 1
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  OldReviewAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A message has been on the review queue for over an hour.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt ReviewQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 3600
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  OldJobAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A message has been on the job queue for over an hour.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt JobQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 3600
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 

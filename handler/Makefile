@@ -5,4 +5,4 @@ PYTHON ?= python3.12
 build-Function:
 	mkdir -p "$(ARTIFACTS_DIR)/handler"
 	cp *.py "$(ARTIFACTS_DIR)/handler"
-	$(PYTHON) -m compileall -q --invalidation-mode unchecked-hash -s "$(ARTIFACTS_DIR)" -p /var/task "$(ARTIFACTS_DIR)"
+	"$(PYTHON)" -m compileall -q --invalidation-mode unchecked-hash -s "$(ARTIFACTS_DIR)" -p /var/task "$(ARTIFACTS_DIR)"

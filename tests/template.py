@@ -36,7 +36,7 @@ class _Loader(yaml.SafeLoader):
             text, own = argument if is_list else (argument, {})
             return re.sub(r"\$\{(.+?)\}", lambda name: (_VALUES | own).get(name[1], name[1]), text)
         if function == "If":
-            return argument[1 if argument[0] == "MakesModelBucket" else 2]
+            return argument[1 if argument[0] in ("MakesModelBucket", "KeepsData") else 2]
         return argument if is_list else _VALUES.get(argument, argument)
 
 

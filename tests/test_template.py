@@ -25,6 +25,27 @@ def test_the_api_and_the_buckets_are_private():
         assert bucket["BucketEncryption"]
 
 
+def test_by_default_only_working_files_expire():
+    rules = RESOURCES["DataBucket"]["Properties"]["LifecycleConfiguration"]["Rules"]
+    assert {rule.get("Prefix") for rule in rules if "ExpirationInDays" in rule} == {"work/"}
+
+
+def test_an_old_message_on_either_queue_raises_an_alarm():
+    ages = [one for one in properties("AWS::CloudWatch::Alarm") if "Oldest" in one.get("MetricName", "")]
+    assert {one["Dimensions"][0]["Value"] for one in ages} == {"ReviewQueue.QueueName", "JobQueue.QueueName"}
+
+
+def test_the_function_may_decrypt_its_model_through_s3_and_nothing_else():
+    (statement,) = (one for one in STATEMENTS if one["Action"] == "kms:Decrypt")
+    assert statement["Condition"]["StringLike"] == {
+        "kms:ViaService": "s3.*",
+        "kms:EncryptionContext:aws:s3:arn": [
+            "arn:aws:s3:::ModelBucketName",
+            "arn:aws:s3:::ModelBucketName/models/*",
+        ],
+    }
+
+
 def test_the_queues_leave_the_function_its_time_and_its_tries():
     function = RESOURCES["Function"]["Properties"]
     for name in ("ReviewQueue", "JobQueue"):

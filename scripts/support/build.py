@@ -5,11 +5,14 @@ from pathlib import Path
 from scripts.support.tools import ROOT, TOOLS, digest, refresh, sam
 
 
+def sources() -> list[Path]:
+    patterns = ["template.yaml", "handler/*.py", "handler/Makefile", "layers/**/*.py", "layers/*/Makefile"]
+    return [file for pattern in [*patterns, "layers/runtime/*.txt"] for file in ROOT.glob(pattern)]
+
+
 def build(architecture: str = "x86_64") -> Path:
     """The folder that holds the built template, Function, RuntimeLayer and LibraryLayer."""
     folder = TOOLS / f"build-{architecture}"
-    patterns = ["template.yaml", "handler/*.py", "handler/Makefile", "layers/**/*.py", "layers/*/Makefile"]
-    sources = [file for pattern in [*patterns, "layers/runtime/*.txt"] for file in ROOT.glob(pattern)]
 
     def make() -> None:
         sam(
@@ -20,5 +23,5 @@ def build(architecture: str = "x86_64") -> Path:
             ARCHITECTURE=architecture,
         )
 
-    refresh(folder, digest(sources), make)
+    refresh(folder, digest(sources()), make)
     return folder

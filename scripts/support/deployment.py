@@ -3,22 +3,24 @@
 import argparse
 import json
 import os
-import re
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import boto3
+import yaml
 from botocore.exceptions import BotoCoreError, ClientError
 
 from aspectlite.errors import AspectliteError
 from aspectlite.models.folder import DEFAULT_MODEL, ModelFolder
-from aspectlite.models.s3 import publish
-from scripts.support.build import build
-from scripts.support.tools import ROOT, sam
+from aspectlite.models.s3 import fetch, publish
+from scripts.support.build import build, sources
+from scripts.support.tools import ROOT, digest, sam
 
 _REQUEST = json.dumps({"text": "Sharp screen, weak battery.", "aspects": ["screen", "battery", "price"]})
+_SET_HERE = ("ModelVersion", "PackageModelVersion", "Release", "Empty")
+# The package's model in stacks from before the parameter PackageModelVersion.
+_FIRST_PACKAGE_MODEL = "95b3123a01f2"
 
 
 class Stack(NamedTuple):
@@ -26,43 +28,103 @@ class Stack(NamedTuple):
     outputs: dict[str, str]
 
 
-def deploy(name: str, model: ModelFolder, chosen: dict[str, str]) -> Stack:
+def deploy(name: str, model: ModelFolder | None, chosen: dict[str, str]) -> Stack:
     """A version must never go live before its model is there, so the model goes first when it can."""
-    before = describe(name)
-    parameters = before.parameters | chosen | {"ModelVersion": model.manifest.version}
-    built = build(parameters.get("Architecture", "x86_64"))
+    before, packaged = describe(name), ModelFolder.open(DEFAULT_MODEL)
+    model = model or _own_model(before) or packaged
+    parameters = {key: before.parameters.get(key, value) for key, value in _defaults().items()} | chosen
+    parameters |= {
+        "ModelVersion": model.manifest.version,
+        "PackageModelVersion": packaged.manifest.version,
+        "QueueConcurrency": _within_quota(parameters["QueueConcurrency"], "QueueConcurrency" in chosen),
+    }
+    if (days := parameters["DataRetentionDays"]) != "0":
+        _tell(f"Uploads and results are deleted after {days} days. To keep them, give DataRetentionDays=0.")
+    built = build(parameters["Architecture"])
 
     def apply(**changed: str) -> Stack:
-        overrides = [f'{key}="{value}"' for key, value in (parameters | changed).items()]
-        sam(
-            *("deploy", "--stack-name", name, "--template-file", built / "template.yaml", "--resolve-s3"),
-            *("--capabilities", "CAPABILITY_IAM", "--no-confirm-changeset", "--no-fail-on-empty-changeset"),
-            *("--parameter-overrides", *overrides),
-        )
-        return describe(name)
+        values = parameters | changed
+        values["Release"] = release = digest(sources(), repr(sorted(values.items())))[:12]
+        try:
+            sam(
+                *("deploy", "--stack-name", name, "--template-file", built / "template.yaml", "--resolve-s3"),
+                *(
+                    "--capabilities",
+                    "CAPABILITY_IAM",
+                    "--no-confirm-changeset",
+                    "--no-fail-on-empty-changeset",
+                ),
+                *("--parameter-overrides", *(f'{key}="{value}"' for key, value in values.items())),
+            )
+        finally:
+            now = describe(name)  # after a first deployment that failed, this tells the way out
+        _check_live(now, release)
+        return now
 
-    bucket = parameters.get("ModelBucketName")
+    now, bucket = None, parameters["ModelBucketName"]
     if not bucket:
-        has_own_bucket = before.outputs and not before.parameters["ModelBucketName"]
-        # A snapshot loads the model, so it has to wait until the stack has made the model's bucket.
-        bucket = (before if has_own_bucket else apply(SnapStart="false")).outputs["ModelBucket"]
-    publish(model, f"s3://{bucket}/{parameters.get('ModelPrefix', 'models')}/{model.manifest.version}")
-    now = describe(name)
-    return now if now != before and parameters.items() <= now.parameters.items() else apply()
+        if not before.outputs or before.parameters["ModelBucketName"]:
+            # A snapshot loads the model, so it has to wait until the stack has made the model's bucket.
+            now = apply(SnapStart="false")
+        bucket = (now or before).outputs["ModelBucket"]
+    publish(model, f"s3://{bucket}/{parameters['ModelPrefix']}/{model.manifest.version}")
+    return now if now and parameters["SnapStart"] == "false" else apply()
 
 
 def describe(name: str) -> Stack:
     """Empty for a stack that has never been deployed whole."""
+    formation = boto3.client("cloudformation")
     try:
-        found = boto3.client("cloudformation").describe_stacks(StackName=name)["Stacks"][0]
+        found = formation.describe_stacks(StackName=name)["Stacks"][0]
     except ClientError as error:
         if "does not exist" not in str(error):
             raise
         found = {}
+    if found.get("StackStatus") in ("ROLLBACK_COMPLETE", "ROLLBACK_FAILED"):
+        where = f"--stack-name {name} --region {formation.meta.region_name}"
+        raise SystemExit(
+            f"The first deployment of {name} failed. It left the stack in {found['StackStatus']}, which "
+            "cannot be updated. See why, delete the stack, and deploy again:\n\n"
+            f"  aws cloudformation describe-stack-events {where}\n"
+            f"  aws cloudformation delete-stack {where}\n"
+            f"  aws cloudformation wait stack-delete-complete {where}"
+        )
     return Stack(
         {one["ParameterKey"]: one["ParameterValue"] for one in found.get("Parameters", [])},
         {one["OutputKey"]: one["OutputValue"] for one in found.get("Outputs", [])},
     )
+
+
+def _own_model(stack: Stack) -> ModelFolder | None:
+    """A copy of the model that is deployed, unless that was the package's."""
+    version = stack.parameters.get("ModelVersion")
+    if not stack.outputs or version == (stack.parameters.get("PackageModelVersion") or _FIRST_PACKAGE_MODEL):
+        return None
+    _tell(f"Keeping your model, version {version}. For the package's, give --model default.")
+    return fetch(f"s3://{stack.outputs['ModelBucket']}/{stack.parameters['ModelPrefix']}/{version}")
+
+
+def _within_quota(wanted: str, is_chosen: bool) -> str:
+    """Both queues at full stretch must leave the API some of the account's instances."""
+    limit = boto3.client("lambda").get_account_settings()["AccountLimit"]["UnreservedConcurrentExecutions"]
+    most = max(2, (limit - max(4, limit // 10)) // 2)
+    if not wanted.isdecimal() or int(wanted) <= most:  # CloudFormation refuses what is no number
+        return wanted
+    note = (
+        f"This account can run {limit} instances at once, so each queue may take {most}, not {wanted}. "
+        'For more, raise Lambda\'s "Concurrent executions" in Service Quotas, and then QueueConcurrency.'
+    )
+    if is_chosen:
+        raise SystemExit(note)
+    _tell(note)
+    return str(most)
+
+
+def _check_live(stack: Stack, release: str) -> None:
+    alias = stack.outputs["FunctionArn"]
+    configuration = boto3.client("lambda").get_function_configuration(FunctionName=alias)
+    if (live := configuration["Environment"]["Variables"].get("ASPECTLITE_RELEASE")) != release:
+        raise SystemExit(f"The stack is deployed, but {alias} runs release {live or 'none'}, not {release}.")
 
 
 def try_function(stack: Stack) -> None:
@@ -72,9 +134,19 @@ def try_function(stack: Stack) -> None:
         raise SystemExit(f"The stack is deployed, but its function answered: {json.dumps(response)}")
 
 
+def _defaults() -> dict[str, str]:
+    """The parameters that a user may set."""
+    declared = yaml.load((ROOT / "template.yaml").read_bytes(), yaml.BaseLoader)["Parameters"]
+    return {name: one["Default"] for name, one in declared.items() if name not in _SET_HERE}
+
+
+def _tell(note: str) -> None:
+    print(note, file=sys.stderr)
+
+
 def instructions(name: str, stack: Stack, region: str) -> str:
     return f"""
-The stack {name} is ready, and its function answers. Call it over HTTP:
+The stack {name} runs release {stack.parameters["Release"]}, and its function answers. Call it over HTTP:
 
   eval "$(aws configure export-credentials --format env)"
   curl {stack.outputs["ApiUrl"]}/score \\
@@ -84,14 +156,13 @@ The stack {name} is ready, and its function answers. Call it over HTTP:
 
 Or score a file:
 
-  AWS_DEFAULT_REGION={region} aspectlite job submit reviews.csv --aspects price,delivery --stack {name} --wait
+  aspectlite job submit reviews.csv --aspects price,delivery --stack {name} --region {region} --wait
 """
 
 
 def _parameter(argument: str) -> tuple[str, str]:
     """sam would drop a misspelt name without a word."""
-    section = (ROOT / "template.yaml").read_text().partition("\nParameters:\n")[2].partition("\n\n")[0]
-    known = [name for name in re.findall(r"^  (\w+):$", section, re.MULTILINE) if name != "ModelVersion"]
+    known = _defaults()
     name, equals, value = argument.partition("=")
     if not equals or name not in known:
         raise argparse.ArgumentTypeError(f"{argument!r} sets none of these: {', '.join(known)}")
@@ -108,7 +179,10 @@ def main(command_line: Sequence[str]) -> None:
         help="a parameter of template.yaml, such as MemorySize=3538; the others keep their values",
     )
     parser.add_argument("--stack", default="aspectlite", help="the stack's name (default: aspectlite)")
-    parser.add_argument("--model", type=Path, help="a model folder (default: the one in the package)")
+    parser.add_argument(
+        "--model",
+        help='a model folder, or "default" for the package\'s; without it, a model of your own is kept',
+    )
     parser.add_argument("--region", help="default: your AWS configuration's")
     parser.add_argument("--profile", help="an AWS profile")
     arguments = parser.parse_intermixed_args(command_line)
@@ -119,8 +193,8 @@ def main(command_line: Sequence[str]) -> None:
         if not region:
             parser.error("no AWS region is configured. Give one with --region.")
         os.environ.update(AWS_DEFAULT_REGION=region, AWS_REGION=region)
-        model = ModelFolder.open(arguments.model or DEFAULT_MODEL)
-        stack = deploy(arguments.stack, model, dict(arguments.parameters))
+        folder = DEFAULT_MODEL if arguments.model == "default" else arguments.model
+        stack = deploy(arguments.stack, folder and ModelFolder.open(folder), dict(arguments.parameters))
         try_function(stack)
     except (BotoCoreError, ClientError) as error:
         raise SystemExit(f"{error}. Check your AWS credentials, or give --profile.") from None
