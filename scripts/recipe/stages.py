@@ -4,7 +4,7 @@ import random
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -22,6 +22,7 @@ from scripts.recipe.backbone import prune_vocabulary, start_model
 from scripts.recipe.caseless import without_case
 from scripts.recipe.corpus import MARKS_EVERY_TERM, Corpus
 from scripts.recipe.forms import Forms
+from scripts.recipe.gates import set_gates
 from scripts.recipe.mixing import draw
 from scripts.recipe.strangers import ask_strangers, keep_hardest
 
@@ -71,10 +72,8 @@ class Recipe:
             keep_hardest(*pair, strangers["kept"], strangers["sure"])
             for pair in zip(asked, taught, strict=True)
         ]
-        refined = self._fit(model, examples, stage)
-        # Strangers make absence, the last verdict, likelier than it is among the names that callers ask.
-        refined.weights["verdict.2.bias"][-1] -= stage["presence_shift"]
-        return refined
+        # Strangers make absence likelier than it is among the names that callers ask.
+        return _shifted(self._fit(model, examples, stage), stage["presence_shift"])
 
     def explain(self, model: OnePassModel) -> OnePassModel:
         """Trains evidence on the marked words alone, while the model's own answers hold the rest in place."""
@@ -93,7 +92,11 @@ class Recipe:
         rows = self._list_rows(own=stage["own_rows"])
         with TemporaryDirectory() as folder:
             analyzer = Analyzer(model.with_gates([]).export(Path(folder), stage["name"]))
-            doubts = lists.doubts(analyzer, rows, self._checkpoints, self._track)
+            doubts = [
+                doubt
+                for _, some in groupby(rows, key=lambda row: row.source)
+                for doubt in lists.doubts(analyzer, list(some), self._checkpoints, self._track)
+            ]
         forms = Forms(self._labels / "forms.toml", chance)
         drawn = [
             forms.vary(lists.ask(row, doubt, stage["absent"], chance))
@@ -110,11 +113,15 @@ class Recipe:
         return [row for row in rows if row.batch not in self.settings["held_out_lists"]]
 
     def export(self, model: OnePassModel, output: Path) -> ModelFolder:
-        """Writes the folder, with temperatures and thresholds set on dev data."""
+        """Writes the folder, with gates and temperatures set on whole lists, and thresholds on dev data."""
+        stage = self.settings["export"]
+        whole = [row.whole() for row in self.corpus.lists() if row.batch in self.settings["held_out_lists"]]
         dev = self.corpus.dev(**self.settings["dev"])
-        mixed = [row for rows in dev.values() for row in rows]
+        mixed = [*whole, *(row for rows in dev.values() for row in rows)]
         marked = [row for name, rows in dev.items() if name in MARKS_EVERY_TERM for row in rows]
-        return choose_thresholds(calibrate(model.export(output, self.settings["name"]), mixed), mixed, marked)
+        model = _shifted(model, stage["presence_shift"]).with_gates(stage["gated_layers"])
+        folder = set_gates(model, whole, stage["gate_loss"]).export(output, self.settings["name"])
+        return choose_thresholds(calibrate(folder, whole), mixed, marked)
 
     def _examples(
         self,
@@ -141,3 +148,10 @@ class Recipe:
         kept = stage.get("start_share", 0)
         blend = {name: value + kept * (model.weights[name] - value) for name, value in weights.items()}
         return replace(model, weights=blend)
+
+
+def _shifted(model: OnePassModel, by: float) -> OnePassModel:
+    """Adds to the log odds that an aspect is mentioned. Absence is the last verdict."""
+    bias = model.weights["verdict.2.bias"].copy()
+    bias[-1] -= by
+    return replace(model, weights={**model.weights, "verdict.2.bias": bias})

@@ -9,7 +9,8 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 
 from aspectlite.export.checkpoints import Options, export
 
-WORDS = "[UNK] [CLS] [SEP] [PAD] great awful good bad okay . the is was lid cup tea bed shower price [ sep ]".split()  # noqa: SIM905
+WORDS = "[UNK] [CLS] [SEP] [PAD] great awful good bad okay . the is was".split()  # noqa: SIM905
+WORDS += ["lid", "cup", "tea", "bed", "shower", "price", "[", "sep", "]"]
 THREE = ("negative", "neutral", "positive")
 USUAL_INPUTS = {"input_ids": TensorProto.INT64, "attention_mask": TensorProto.INT64}
 # Each word's vote. [CLS] casts the one that wins when no other does.
