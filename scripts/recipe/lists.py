@@ -20,6 +20,7 @@ _FLOOR = 0.04  # of a doubt, so that plainly absent aspects come up too
 
 @dataclass(frozen=True)
 class ListRow:
+    id: str
     text: str
     source: str
     batch: str
@@ -43,12 +44,16 @@ class ListRow:
         )
 
 
-def read_lists(folder: Path) -> list[ListRow]:
-    """The folder holds lists.json, and rows in *.jsonl. docs/training.md gives their form."""
+def read_lists(folder: Path, texts: Mapping[str, str] | None = None) -> list[ListRow]:
+    """The folder holds lists.json, and rows in *.jsonl. docs/training.md gives their form.
+
+    A row that labels someone else's text holds only its id in `texts`.
+    """
     lists = json.loads((folder / "lists.json").read_bytes())
     return [
         ListRow(
-            row["text"],
+            row["id"],
+            row.get("text") or (texts or {})[row["id"]],
             path.stem,
             row["list"],
             [aspect for aspect in lists[row["list"]] if row["labels"].get(aspect["name"]) != "unsure"],

@@ -2,7 +2,7 @@
 
 import random
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
@@ -89,7 +89,7 @@ class Recipe:
     def learn_lists(self, model: OnePassModel, stage: Mapping[str, Any]) -> OnePassModel:
         """One round on whole lists, which dwells on the absent aspects that the model takes for mentioned."""
         chance = random.Random(f"{self.seed} {stage['name']}")
-        rows = self._list_rows(own=stage["own_rows"])
+        rows = self._list_rows(stage["own_rows"])
         with TemporaryDirectory() as folder:
             analyzer = Analyzer(model.with_gates([]).export(Path(folder), stage["name"]))
             doubts = [
@@ -108,8 +108,10 @@ class Recipe:
         examples += self._examples(model, stage["mix"], 1, chance=chance)
         return self._fit(model.with_gates(self.settings["gated_layers"]), examples, stage)
 
-    def _list_rows(self, *, own: bool = False) -> list[lists.ListRow]:
-        rows = self.corpus.lists() + (lists.read_lists(self._labels / "lists") if own else [])
+    def _list_rows(self, own: Sequence[str] = ()) -> list[lists.ListRow]:
+        rows = self.corpus.lists()
+        texts = {row.id: row.text for row in rows}
+        rows += [row for row in lists.read_lists(self._labels / "lists", texts) if row.source in own]
         return [row for row in rows if row.batch not in self.settings["held_out_lists"]]
 
     def export(self, model: OnePassModel, output: Path) -> ModelFolder:

@@ -11,6 +11,7 @@ from aspectlite.results import Mention, Notice, Result, Span, Verdict
 if TYPE_CHECKING:
     from aspectlite.analyzer import Analyzer
     from aspectlite.engines.frames import score_frame
+    from aspectlite.engines.sql import register_duckdb
 
 __all__ = [
     "Analyzer",
@@ -23,6 +24,7 @@ __all__ = [
     "Result",
     "Span",
     "Verdict",
+    "register_duckdb",
     "score_frame",
 ]
 
@@ -30,7 +32,11 @@ __all__ = [
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that the tokenizer and a model's download need not wait for onnxruntime.
-_LAZY = {"Analyzer": "aspectlite.analyzer", "score_frame": "aspectlite.engines.frames"}
+_LAZY = {
+    "Analyzer": "aspectlite.analyzer",
+    "register_duckdb": "aspectlite.engines.sql",
+    "score_frame": "aspectlite.engines.frames",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,15 +1,16 @@
-"""Scores a column of a pandas or polars DataFrame. Neither library is imported unless the caller uses it."""
+"""Scores a column of a pandas, polars or Spark DataFrame. None is imported unless the caller uses it."""
 
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 from aspectlite.analyzer import Analyzer
-from aspectlite.aspects import Aspects, parse_aspects
+from aspectlite.aspects import Aspects
 from aspectlite.errors import InputError
 from aspectlite.files.layouts import LAYOUTS, Layout, layout_for
 from aspectlite.files.records import free_names
 from aspectlite.runs.to_columns import score_to_columns
+from aspectlite.text.language import parse_language
 
 
 def score_frame(
@@ -23,27 +24,28 @@ def score_frame(
 ) -> Any:
     """A new DataFrame of the same library: the caller's columns and index, then the results.
 
-    `frame` may be a Series, which needs no `column`. `aspects` are as for
-    `Analyzer.score`; without them, they are discovered. `layout` is "wide", with columns for each
-    aspect, or "long", with a row for each verdict; without it, wide if aspects are named. A missing or bad
-    text gets an `error` and stops nothing.
+    `frame` may be a Series, which needs no `column`. `aspects` are as for `Analyzer.score`; without them,
+    they are discovered. `layout` is "wide", with columns for each aspect, or "long", with a row for each
+    verdict; without it, wide if aspects are named. A missing or bad text gets an `error` and stops nothing.
+    A Spark frame is scored lazily, on its executors.
     """
     library = _library(frame)
-    if isinstance(frame, library.Series):
+    is_pandas, is_spark = (library.__name__ == name for name in ("pandas", "pyspark"))
+    if not is_spark and isinstance(frame, library.Series):
         frame = frame.to_frame("text" if frame.name in (None, "") else frame.name)
     if layout not in (None, *LAYOUTS):
         raise InputError("wrong_type", f'layout must be "wide" or "long", not {layout!r}.')
-    is_pandas = library.__name__ == "pandas"
-    texts = frame[_text_column(list(frame.columns), column)]
-    missing = texts.isna() if is_pandas else texts.is_null()
-    named = parse_aspects(aspects)
-    positions, kinds, cells = score_to_columns(
-        analyzer or _default_analyzer(),
-        (None if gone else text for text, gone in zip(texts, missing, strict=True)),
-        named,
-        layout_for(named, layout),
-        language=language,
-    )
+    analyzer, language = analyzer or _default_analyzer(), parse_language(language)
+    chosen, named = _text_column(list(frame.columns), column), analyzer.check(aspects)
+    layout = layout_for(named, layout)
+    if is_spark:
+        from aspectlite.engines.spark import score_spark
+
+        return score_spark(frame, chosen, named, layout, analyzer, language)
+
+    missing = frame[chosen].isna() if is_pandas else frame[chosen].is_null()
+    texts = (None if gone else text for text, gone in zip(frame[chosen], missing, strict=True))
+    positions, kinds, cells = score_to_columns(analyzer, texts, named, layout, language=language)
     renamed = free_names(list(frame.columns), kinds)
     if is_pandas:
         own = frame.iloc[positions].rename(columns=renamed)
@@ -66,12 +68,13 @@ def _default_analyzer() -> Analyzer:
 def _library(frame: object) -> Any:
     for kind in type(frame).__mro__:
         name = kind.__module__.partition(".")[0]
-        if name in ("pandas", "polars") and kind.__name__ in ("DataFrame", "Series"):
+        is_ours = name in ("pandas", "polars") or kind.__module__.startswith("pyspark.sql")
+        if is_ours and kind.__name__ in ("DataFrame", "Series"):
             return import_module(name)
     raise InputError(
         "wrong_type",
-        f"frame must be a pandas or polars DataFrame or Series, not {type(frame).__name__}. Collect a lazy "
-        "frame first; for a list, use Analyzer.score_many.",
+        f"frame must be a pandas or polars DataFrame or Series, or a Spark DataFrame, not "
+        f"{type(frame).__name__}. Collect a lazy polars frame first; for a list, use Analyzer.score_many.",
     )
 
 
