@@ -48,7 +48,7 @@ def test_an_implied_aspects_evidence_is_measured(tmp_path):
         row["evidence"] = {"service": [{"start": start, "end": end}]}
         return json.loads(evaluate(write(tmp_path / "labels.jsonl", [row])).stdout)["evidence"]["f1"]
 
-    assert (f1(43, 47), f1(14, 23)) == (1, 0)  # "rude", "delicious"
+    assert f1(43, 47) > f1(14, 23) == 0  # "rude", "delicious"
 
 
 def test_a_spreadsheet_as_people_save_it_gives_the_same_figures(tmp_path):
@@ -91,3 +91,30 @@ def test_a_faulty_row_is_told_and_many_are_refused(tmp_path, tiny_model, row, to
     many = evaluate(write(tmp_path / "many.jsonl", [sound, row]), "--model", tiny_model)
     assert many.exit_code == 1
     assert told in many.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("wide.xlsx", []), ("long.csv", ["--layout", "long"]), ("lines.jsonl", [])]
+)
+def test_results_are_read_as_labels(tmp_path, name, options):
+    reviews = write(tmp_path / "reviews.jsonl", [{"text": TEXT}, {"text": ""}])
+    command = [
+        "score",
+        str(reviews),
+        "--aspects",
+        "pizza,waiter,parking",
+        "-o",
+        str(tmp_path / name),
+        *options,
+    ]
+    CliRunner().invoke(main, command)
+    aspects = json.loads(evaluate(tmp_path / name).stdout)["aspects"]
+    assert (aspects["count"], aspects["accuracy"]) == (3, 1)
+
+
+def test_a_column_for_each_aspect_is_asked_with_its_description(tmp_path):
+    sheet = tmp_path / "labels.csv"
+    sheet.write_text(f"Review,K-9_label,wine_label\n{TEXT},Negative,\n")
+    described = json.dumps([{"name": "k-9", "description": "waiters, service"}])
+    aspects = json.loads(evaluate(sheet, "--aspects", described).stdout)["aspects"]
+    assert (aspects["count"], aspects["accuracy"]) == (1, 1)

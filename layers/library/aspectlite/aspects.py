@@ -27,6 +27,11 @@ class Aspect:
     description: str = ""
     literal: bool = False
 
+    @property
+    def wording(self) -> str:
+        """What the model is asked."""
+        return f"{self.name}: {self.description}" if self.description else self.name
+
     def to_json(self) -> str | dict[str, Any]:
         """As in a request: a plain name, or an object with the fields that are set."""
         given = {key: value for key, value in vars(self).items() if value}

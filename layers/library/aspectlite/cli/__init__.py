@@ -8,7 +8,7 @@ import click
 from aspectlite.cli.terminal import printable
 from aspectlite.errors import AspectliteError
 
-COMMANDS = ("topics", "score", "report", "serve", "evaluate", "train", "tokenize", "model", "job")
+COMMANDS = ("topics", "score", "report", "serve", "evaluate", "teach", "train", "tokenize", "model", "job")
 
 
 class _Commands(click.Group):

@@ -1,25 +1,52 @@
-"""Reads labelled files for `evaluate` and `train`, and tells which rows were left out."""
+"""Reads labelled files for `evaluate`, `teach` and `train`, and tells which rows were left out."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from aspectlite.cli.terminal import printable
-from aspectlite.evaluation.labels import Labelled, read_labelled
+from aspectlite.aspects import Aspect
+from aspectlite.cli.options import read_aspects_option
+from aspectlite.cli.terminal import tell
+from aspectlite.evaluation.label_files import read_label_file
+from aspectlite.evaluation.labels import Labelled
 from aspectlite.files.reviews import ReadOptions
 
 _FAULTS_SHOWN = 20
 
+label_files = click.argument(
+    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+labelled_aspects_option = click.option(
+    "--aspects",
+    multiple=True,
+    metavar="A,B|JSON|FILE",
+    callback=read_aspects_option,
+    help="Take only these aspects' labels, with the descriptions and other names that you score with.",
+)
 
-def read_labels(path: Path, options: ReadOptions) -> list[Labelled]:
+
+def read_labels(
+    paths: Sequence[Path], options: ReadOptions, aspects: Sequence[Aspect]
+) -> dict[Path, list[Labelled]]:
     faults: list[str] = []
-    reviews = read_labelled(path, faults.append, encoding=options.encoding, sheet=options.sheet)
+    labelled = {
+        path: read_label_file(path, faults.append, encoding=options.encoding, sheet=options.sheet)
+        for path in paths
+    }
     tell_left_out(faults)
-    return reviews
+    if aspects:
+        labelled = {path: [one.narrowed(aspects) for one in reviews] for path, reviews in labelled.items()}
+        known = {name for reviews in labelled.values() for review in reviews for name in review.aspects}
+        missing = [aspect.name for aspect in aspects if aspect.name not in known]
+        if not known:
+            raise click.BadParameter(f"no label is for {missing[0]!r}.", param_hint="--aspects")
+        tell_left_out([f"no label is for {name!r}." for name in missing])
+    return labelled
 
 
 def tell_left_out(faults: list[str]) -> None:
     for fault in faults[:_FAULTS_SHOWN]:
-        click.echo(f"Left out: {printable(fault)}", err=True)
+        tell(f"Left out: {fault}")
     if len(faults) > _FAULTS_SHOWN:
-        click.echo(f"Left out: {len(faults) - _FAULTS_SHOWN:,} more.", err=True)
+        tell(f"Left out: {len(faults) - _FAULTS_SHOWN:,} more.")

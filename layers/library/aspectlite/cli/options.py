@@ -44,7 +44,9 @@ def split_names(values: tuple[str, ...]) -> list[str]:
     return [name.strip() for value in values for name in value.split(",") if name.strip()]
 
 
-def _aspects(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> list[Aspect]:
+def read_aspects_option(
+    context: click.Context, parameter: click.Parameter, values: tuple[str, ...]
+) -> list[Aspect]:
     aspects: list[Aspect] = []
     for value in values:
         # "price" stays a name even if a file has it, and a mistyped file name never becomes an aspect.
@@ -71,7 +73,7 @@ aspects_option = click.option(
     "--aspects",
     multiple=True,
     metavar="A,B|JSON|FILE",
-    callback=_aspects,
+    callback=read_aspects_option,
     help="The aspects to ask about, as names or as JSON, or a file of them.  [default: find them]",
 )
 

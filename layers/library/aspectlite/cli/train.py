@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from aspectlite.analyzer import Analyzer
+from aspectlite.aspects import Aspect
 from aspectlite.cli.figures import figures_table
-from aspectlite.cli.labels import read_labels, tell_left_out
+from aspectlite.cli.labels import labelled_aspects_option, read_labels, tell_left_out
 from aspectlite.cli.options import input_options
 from aspectlite.cli.terminal import console, printable, progress_bar
 from aspectlite.evaluation.evaluate import Figures, evaluate
@@ -26,6 +27,7 @@ from aspectlite.training.users_labels import split_labels
     type=click.Path(file_okay=False, path_type=Path),
     help="The model folder to write.",
 )
+@labelled_aspects_option
 @click.option(
     "--model",
     metavar="FOLDER",
@@ -48,6 +50,7 @@ from aspectlite.training.users_labels import split_labels
 def train(
     labels: Path,
     output: Path,
+    aspects: list[Aspect],
     model: str | None,
     name: str | None,
     epochs: int,
@@ -58,14 +61,14 @@ def train(
 ) -> None:
     """Fine-tune a model on your own labels.
 
-    LABELS is a spreadsheet with the columns text, aspect and label, or JSON Lines as `evaluate` reads them.
+    LABELS is a table from `score` that you have corrected, or any other file that `evaluate` reads.
     If training is interrupted, the same command resumes it.
     """
     if (output / MANIFEST).exists() and not overwrite:
         raise click.BadParameter(
             "it holds a model already. Add --overwrite to replace it.", param_hint="--output"
         )
-    split = split_labels(read_labels(labels, read_options), hold_out, seed)
+    split = split_labels(read_labels([labels], read_options, aspects)[labels], hold_out, seed)
     tell_left_out(split.contradictions)
     require_training_extra("Training")
     from aspectlite.training.fine_tuning import fine_tune

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from aspectlite.analyzer import Analyzer
+from aspectlite.aspects import Aspect, parse_aspects
 from aspectlite.errors import InputError
 from aspectlite.evaluation import metrics
 from aspectlite.evaluation.labels import CONFLICT, Labelled, Places, Term
 from aspectlite.evaluation.metrics import Answer
+from aspectlite.request import Review
 from aspectlite.results import SENTIMENTS, Result, Verdict
 from aspectlite.text.language import ANY
 from aspectlite.text.words import WORD
@@ -41,20 +43,29 @@ def evaluate(
     figures: Figures = {}
     if terms := term_answers(asked):
         figures["terms"] = _classification(terms)
-    if aspects := aspect_answers(asked):
-        figures["aspects"] = _classification(aspects)
-        present = [by_sentiment(*pair) for one in asked for pair in one.aspects if pair[0] in SENTIMENTS]
-        if present:
-            figures["aspects"]["sentiment_accuracy"] = metrics.accuracy(present)
-        if "not_mentioned" in analyzer.model.abilities:
-            # An aspect that is both praised and faulted has no one sentiment, but it is mentioned.
-            everything = [_by_label(*pair) for one in asked for pair in one.aspects]
-            figures["aspects"] |= {f"mentioned_{key}": value for key, value in _mentioned(everything).items()}
+    pairs = [pair for one in asked for pair in one.aspects]
+    if aspects := verdict_figures(pairs, knows_absence="not_mentioned" in analyzer.model.abilities):
+        figures["aspects"] = aspects
     if "discovery" in analyzer.model.abilities and any(review.terms for review in reviews):
         figures["discovery"] = discovery(analyzer, reviews)
     if "evidence" in analyzer.model.abilities and any(review.marks_evidence for review in reviews):
         figures["evidence"] = evidence(asked)
     return Evaluation(figures, _by_aspect(asked) if "not_mentioned" in analyzer.model.abilities else {})
+
+
+def verdict_figures(pairs: Sequence[tuple[str, Verdict]], *, knows_absence: bool = True) -> dict[str, float]:
+    """How well each verdict on an aspect matches its label."""
+    # An aspect that is both praised and faulted has no one sentiment, but it is mentioned.
+    everything = [_by_label(*pair) for pair in pairs]
+    decided = [answer for answer in everything if answer.gold != CONFLICT]
+    if not decided:
+        return {}
+    figures = _classification(decided)
+    if present := [by_sentiment(*pair) for pair in pairs if pair[0] in SENTIMENTS]:
+        figures["sentiment_accuracy"] = metrics.accuracy(present)
+    if knows_absence:
+        figures |= {f"mentioned_{key}": value for key, value in _mentioned(everything).items()}
+    return figures
 
 
 def _by_aspect(asked: Sequence[Asked]) -> Figures:
@@ -76,14 +87,14 @@ def _mentioned(answers: Sequence[Answer]) -> dict[str, float]:
 
 
 def ask(analyzer: Analyzer, reviews: Sequence[Labelled]) -> Iterator[Asked]:
-    def names(review: Labelled) -> list[str]:
-        return [*(review.text[term.start : term.end] for term in review.terms or ()), *review.aspects]
+    def names(review: Labelled) -> tuple[Aspect, ...]:
+        terms = (Aspect(review.text[term.start : term.end]) for term in review.terms or ())
+        return (*terms, *map(review.aspect, review.aspects))
 
-    results = _checked(
-        analyzer.score_many(
-            ({"text": one.text, "aspects": names(one)} for one in reviews if names(one)), language=ANY
-        )
+    asked = (
+        Review(one.text, parse_aspects(names(one)), None, ANY, one.parts) for one in reviews if names(one)
     )
+    results = _checked(analyzer.score_many(asked))
     for review in reviews:
         verdicts = iter(next(results).aspects if names(review) else ())
         terms = [(term, next(verdicts)) for term in review.terms or ()]

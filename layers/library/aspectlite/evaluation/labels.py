@@ -1,18 +1,19 @@
-"""Labelled reviews, as `evaluate` and `train` read them. docs/evaluating.md describes the formats."""
+"""Labelled reviews, as `evaluate`, `teach` and `train` read them. docs/evaluating.md has the formats."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import index
 from pathlib import Path
 from typing import Any
 
-from aspectlite.aspects import parse_aspects
+from aspectlite.aspects import Aspect, parse_aspects
 from aspectlite.errors import InputError
 from aspectlite.files.columns import TEXT_NAMES
 from aspectlite.files.formats import open_table
 from aspectlite.files.table import Row, Table, is_blank, plain
-from aspectlite.request import parse_text
+from aspectlite.request import Part, parse_text
 from aspectlite.results import SENTIMENTS
+from aspectlite.text.words import name_key
 
 LABELS = (*SENTIMENTS, "not_mentioned")
 CONFLICT = "conflict"
@@ -38,6 +39,34 @@ class Labelled:
     terms: tuple[Term, ...] | None = None  # None where nobody looked for terms
     evidence: Mapping[str, Places] = field(default_factory=dict)  # for some of the names
     row: int = field(default=0, compare=False)  # where it stood in its file
+    parts: tuple[Part, ...] = ()  # of a review in several columns
+    meanings: Mapping[str, Aspect] = field(default_factory=dict)  # for names that have a definition
+    is_random: bool = False  # whether it was drawn to measure the model
+
+    @property
+    def content(self) -> str | tuple[Part, ...]:
+        """Equal for two reviews that the model reads alike."""
+        return self.parts or self.text
+
+    def aspect(self, name: str) -> Aspect:
+        return self.meanings.get(name) or Aspect(name)
+
+    def narrowed(self, aspects: Iterable[Aspect]) -> "Labelled":
+        """With the labels of these aspects alone. A bare name keeps the definition that it had."""
+        spelt = {name_key(name): name for name in self.aspects}
+        kept = {name: aspect for aspect in aspects if (name := spelt.get(name_key(aspect.name)))}
+        return replace(
+            self,
+            aspects={aspect.name: self.aspects[name] for name, aspect in kept.items()},
+            evidence={
+                aspect.name: self.evidence[name] for name, aspect in kept.items() if name in self.evidence
+            },
+            meanings={
+                aspect.name: replace(self.meanings[name], name=aspect.name) if is_bare else aspect
+                for name, aspect in kept.items()
+                if not (is_bare := aspect == Aspect(aspect.name)) or name in self.meanings
+            },
+        )
 
     @property
     def marks_evidence(self) -> bool:
@@ -83,16 +112,25 @@ def parse_labelled(
 
 
 def _nested_rows(table: Table) -> Iterable[Row]:
-    """A spreadsheet's rows of text, aspect and label. One that nobody has labelled yet is left out."""
+    """A spreadsheet's rows of text, aspect and label, or of text and a column for each aspect.
+
+    One that nobody has labelled yet is left out.
+    """
     text = table.find(*TEXT_NAMES) or table.require("text")
-    aspect = table.find("aspect", "aspects", "category", "topic") or table.require("aspect")
-    label = table.find(*_LABEL_COLUMNS) or table.require("label")
+    aspect = table.find("aspect", "aspects", "category", "topic")
+    label = table.find(*_LABEL_COLUMNS)
+    wide = {name[:-6]: name for name in table.columns if name.lower().endswith("_label")}
+    if is_long := not wide or bool(aspect and label):
+        aspect, label = aspect or table.require("aspect"), label or table.require("label")
+
+    def cell(row: Row, column: str | None) -> str:
+        return "" if is_blank(value := row.values.get(column or "")) else str(value)
+
     for row in table:
-        if row.error or not is_blank(row.values.get(label)):
-            review, name = (
-                "" if is_blank(cell) else str(cell) for cell in map(row.values.get, (text, aspect))
-            )
-            yield row._replace(values={"text": review, "aspects": {name.strip(): row.values.get(label)}})
+        columns = {cell(row, aspect).strip(): label} if is_long else wide
+        labels = {name: cell(row, column) for name, column in columns.items() if cell(row, column)}
+        if row.error or labels:
+            yield row._replace(values={"text": cell(row, text), "aspects": labels})
 
 
 def _category_names(row: Mapping[str, Any]) -> list[str]:

@@ -2,12 +2,9 @@
 
 import json
 import re
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from aspectlite.errors import InputError, ModelError
@@ -18,6 +15,7 @@ from aspectlite.export.probe import running
 from aspectlite.export.ready_onnx import ReadyOnnx
 from aspectlite.extras import require_training_extra
 from aspectlite.models.folder import MANIFEST, ModelFolder
+from aspectlite.models.staging import staged
 from aspectlite.scoring.questions import ASPECT_SLOT
 
 CONFIG = "config.json"
@@ -45,7 +43,7 @@ class Options:
 
 def export(source: str, out: Path, options: Options, track: Track = iter) -> tuple[ModelFolder, Agreement]:
     path = Path(source).expanduser()
-    with _staged(out, overwrite=options.overwrite) as staging:
+    with staged(out, overwrite=options.overwrite) as staging:
         if (path / MANIFEST).is_file() or (path / "weights.safetensors").is_file():
             folder, agreement = _export_one_pass(path, staging, options, track)
         else:
@@ -151,20 +149,3 @@ def _read_config(path: Path) -> dict[str, Any]:
         raise ModelError("model_missing", f"{path} is missing. It names the checkpoint's labels.") from error
     except (ValueError, TypeError) as error:
         raise ModelError("model_invalid", f"{path} is not a JSON object: {error}") from error
-
-
-@contextmanager
-def _staged(out: Path, *, overwrite: bool) -> Iterator[Path]:
-    """A folder to work in. Its files move to `out` only if the work succeeds."""
-    if out.exists() and (out.is_file() or any(out.iterdir())):
-        if not (out / MANIFEST).is_file():
-            raise InputError("output_exists", f"{out} exists and is not a model folder. Give a new folder.")
-        if not overwrite:
-            raise InputError("output_exists", f"{out} holds a model. Give a new folder, or add --overwrite.")
-    # On the same disk, where a move is a rename.
-    nearest = next(folder for folder in (out, *out.absolute().parents) if folder.is_dir())
-    with TemporaryDirectory(prefix=".export-", dir=nearest) as staging:
-        yield Path(staging)
-        out.mkdir(parents=True, exist_ok=True)
-        for name in (*ModelFolder.open(staging).manifest.files, MANIFEST):
-            shutil.move(Path(staging, name), out / name)

@@ -65,7 +65,7 @@ class NameReader:
         """The wording for the aspect's own name, and its lesson."""
         if self._lessons and (lesson := self._lessons.get(name_key(aspect.name))):
             return lesson.wording, lesson
-        return f"{aspect.name}: {aspect.description}" if aspect.description else aspect.name, None
+        return aspect.wording, None
 
     def _encode(self, wording: str) -> list[int]:
         ids: list[int] = self._tokenizer.encode(wording).ids
