@@ -42,7 +42,7 @@ def learn_aspect(examples: Sequence[Example]) -> Learnt:
 
     def cases(yes: Array, no: Array, truth: Flags, rows: Flags) -> Cases:
         log_odds = np.log((yes + 1e-9) / (no + 1e-9))
-        return Cases(*(column[rows] for column in (states, log_odds, truth, np.ones(len(rows)), folds)))
+        return Cases(states[rows], log_odds[rows], truth[rows], np.ones(rows.sum()), folds[rows])
 
     def sentiment(yes: Array, no: Array, label: str, among: Sequence[str], least: int) -> Array | None:
         rows, truth = np.isin(labels, among), labels == label

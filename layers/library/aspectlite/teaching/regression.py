@@ -13,7 +13,7 @@ def fit(features: Array, offsets: Array, targets: Array, weights: Array) -> Arra
     if len(features) < features.shape[1]:
         # The answer lies in the span of the rows, where the same problem is smaller.
         basis, triangle = np.linalg.qr(features.T)
-        return basis @ fit(triangle.T, offsets, targets, weights)
+        return np.asarray(basis @ fit(triangle.T, offsets, targets, weights))
 
     def loss(trial: Array) -> float:
         return float(weights @ log_loss(offsets + features @ trial, targets) + trial @ trial / 2)
@@ -35,7 +35,7 @@ def fit(features: Array, offsets: Array, targets: Array, weights: Array) -> Arra
 
 
 def sigmoid(log_odds: Array) -> Array:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
 def log_loss(log_odds: Array, targets: Array) -> Array:
