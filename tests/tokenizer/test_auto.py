@@ -147,3 +147,9 @@ def test_it_pickles_for_worker_processes(bert):
     copy, batch_copy = pickle.loads(pickle.dumps((bert, batch)))
     assert copy(REVIEWS, padding=True) == {name: array.tolist() for name, array in batch_copy.items()}
     assert batch_copy.word_ids(0) == bert(REVIEWS, padding=True).word_ids(0)
+
+
+@pytest.mark.parametrize("placeholder", [10**30, 10**20, 1e30])
+def test_a_placeholder_for_the_limit_cuts_nothing(bert, monkeypatch, placeholder):
+    monkeypatch.setattr(bert, "model_max_length", placeholder)
+    assert bert(REVIEWS[0], truncation=True)["input_ids"] == bert(REVIEWS[0])["input_ids"]

@@ -10,7 +10,7 @@ from aspectlite.tokenizer.batch import BatchEncoding, check_tensor_type, to_arra
 from aspectlite.tokenizer.build import build, open_folder
 from aspectlite.tokenizer.core import Padding, StrPath, Truncation
 from aspectlite.tokenizer.families import Family, family_of
-from aspectlite.tokenizer.files import NO_LIMIT, ROLES, Config
+from aspectlite.tokenizer.files import MAX_REAL_LIMIT, NO_LIMIT, ROLES, Config
 from aspectlite.tokenizer.vocabulary import Vocabulary
 
 # Attributes that a caller may pass when loading, or set later, and that are saved.
@@ -190,7 +190,7 @@ class AutoTokenizer(Vocabulary):
                 raise ValueError(f"{name} must be a whole number, 0 or more, not {number!r}.")
         if truncation is None and max_length is not None and padding is False:
             truncation = True
-        if max_length is None and self.model_max_length < NO_LIMIT:
+        if max_length is None and self.model_max_length <= MAX_REAL_LIMIT:
             max_length = self.model_max_length
 
         cut = None

@@ -17,6 +17,7 @@ CONFIG_FILES = ("tokenizer_config.json", "special_tokens_map.json")
 
 # What transformers stores as the length limit of a model that has none.
 NO_LIMIT = int(1e30)
+MAX_REAL_LIMIT = 2**62  # a longer one is a placeholder too: 10**30 is a little less than int(1e30)
 
 
 def read_config(folder: Path) -> Config:

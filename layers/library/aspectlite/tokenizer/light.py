@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tokenizers import Encoding
 
 from aspectlite.tokenizer.core import Core, StrPath, read_backend, to_arrays
-from aspectlite.tokenizer.files import NO_LIMIT, Config, read_config, spelling
+from aspectlite.tokenizer.files import MAX_REAL_LIMIT, Config, read_config, spelling
 
 INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")
 USUAL_PAD_TOKENS = ("[PAD]", "<pad>", "<PAD>")
@@ -98,7 +98,7 @@ def _batch(name: str, items: Iterable[Any]) -> list[Any]:
 
 
 def _default_length(config: Config, stored: dict[str, Any] | None) -> int:
-    if 0 < (config["model_max_length"] or 0) < NO_LIMIT:
+    if 0 < (config["model_max_length"] or 0) <= MAX_REAL_LIMIT:
         return int(config["model_max_length"])
     if not stored or not stored["max_length"]:
         return 512
