@@ -69,7 +69,7 @@ def test_the_sample_with_its_own_aspects(score):
 def test_rejected_rows_keep_their_places_and_are_listed(score):
     reviews = [
         '{"id": 1, "text": "Great zipper.", "stars": 5}',
-        '{"id": 2, "text": " ", "stars": 1}',
+        '{"id": 2, "text": " "}',
         '{"text": ',
         '{"id": 4, "text": "Fine.", "aspcts": ["zipper"]}',
         '{"id": 5, "txet": "Fine."}',
@@ -98,7 +98,7 @@ def test_rejected_rows_keep_their_places_and_are_listed(score):
 
 @pytest.mark.parametrize("piped", ["Great zipper.\n", "Review;stars\nGreat zipper.;5\n", '["Great zipper."]'])
 def test_standard_input_in_any_format(score, piped):
-    [line] = lines(score(input=piped))
+    [line] = lines(score("--aspects", "zipper", input=piped))
     assert (line["text"], labels(line)) == ("Great zipper.", {"zipper": "positive"})
 
 
@@ -109,6 +109,18 @@ def test_a_table_keeps_the_users_columns(score):
     assert [{name: row[name] for name in given[0]} for row in written] == given
     assert (written[0]["sound_label"], written[0]["battery_label"]) == ("positive", "negative")
     assert list(Path().iterdir()) == [Path("out.csv")]
+
+
+def test_a_columns_meaning_counts_and_a_rating_alone_is_no_error(score):
+    piped = "stars,Pros,Cons,What could the staff do better?\n2,breakfast,parking,\n5,,,\n3,,,the wifi\n"
+    run = score("--aspects", "breakfast,parking,staff", input=piped)
+    first, rated, asked = lines(run)
+    assert labels(first) == {"breakfast": "positive", "parking": "negative", "staff": "not_mentioned"}
+    assert first["aspects"][1]["mentions"] == [
+        {"text": "parking", "start": 0, "end": 7, "column": "Cons", "label": "negative"}
+    ]
+    assert (rated["row"], rated["aspects"], asked["aspects"][2]["mentions"]) == (3, [], [])
+    assert "Scored 2 reviews. Rows with a rating and no words: 1." in run.stderr
 
 
 def test_discovery_writes_a_row_for_each_verdict(score):
@@ -140,21 +152,24 @@ def test_another_language_is_rejected(score):
     [
         (["a.csv", "--text", "Good"], "not both"),
         (["a.csv", "-o", "a.csv"], "replace the input a.csv"),
+        (["a.csv", "--aspects", "a.json", "-o", "a.json"], "replace the input a.json"),
+        (["a.csv", "--add"], "needs an --output"),
         (["a.csv", "-o", "a.pdf"], ".xlsx"),
         (["a.csv", "-o", "gone/a.csv"], "no folder gone"),
         (["a.csv", "--layout", "long"], "--layout is for tables"),
-        (["a.csv", "--aspects", "gone.txt"], "gone.txt"),
+        (["a.csv", "--aspects", "gone.txt"], "The aspects file gone.txt cannot be read"),
         (["a.csv", "--aspects", ","], "names no aspect"),
-        (["a.csv", "-o", "b.csv"], '"pros", "cons\ufffd[2J"'),
+        (["a.csv", "-o", "b.csv"], '"one", "two\ufffd[2J"'),
         (["--text", "Good", "--language", "english", "-o", "b.csv"], "language code"),
     ],
 )
 def test_a_run_that_cannot_start_says_why_and_writes_nothing(score, arguments, message):
-    Path("a.csv").write_text("pros,cons\x1b[2J\nIt boils very fast indeed,The lid is far too stiff\n")
+    Path("a.json").write_text('["lid"]')
+    Path("a.csv").write_text("one,two\x1b[2J\nIt boils very fast indeed,The lid is far too stiff\n")
     run = score(*arguments)
     assert run.exit_code != 0
     assert message in run.stderr
-    assert list(Path().iterdir()) == [Path("a.csv")]
+    assert sorted(Path().iterdir()) == [Path("a.csv"), Path("a.json")]
 
 
 def test_a_terminal_gets_a_table_and_none_of_the_reviews_codes():

@@ -3,7 +3,9 @@ from datetime import date
 import pytest
 
 from aspectlite.errors import InputError
+from aspectlite.files.columns import Columns
 from aspectlite.files.dates import read_dates
+from aspectlite.files.facets import Candidates, Choices
 from aspectlite.files.ratings import read_ratings
 
 
@@ -14,7 +16,8 @@ from aspectlite.files.ratings import read_ratings
         "2024/3/31",
         "20240331",
         "2024-03-31T22:15:00Z",
-        "2024-04-01 01:00:00+02:00",
+        "2024-03-31 01:00:00+02:00",
+        "2024-03-31T23:00:00-07:00",
         "31.03.2024",
         "3/31/24 4:05 PM",
         "31 March 2024",
@@ -52,3 +55,26 @@ def test_an_order_that_cannot_be_told_is_asked_for(cells):
 )
 def test_every_spelling_of_a_rating(cell):
     assert read_ratings([cell, "n/a", "#DIV/0!"]) == {cell: 4}
+
+
+def ratings_in(**cells):
+    return Candidates(Columns(tuple(cells)), Choices()).ratings(cells)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "values", "top"),
+    [
+        ("rating", ["FIVE", "Very poor", "good", "Neither satisfied nor dissatisfied"], [5, 1, 4, 3], 5),
+        ("recommended", ["Yes", "👎", "True", "Not Recommended"], [1, 0, 1, 0], 1),
+        ("score", ["7.5", "10", "4,2"], [7.5, 10, 4.2], 10),
+        ("stars", ["0", "4", "0/5"], [None, 4, 0], 5),
+        ("NPS", ["0", "9"], [0, 9], 10),
+    ],
+)
+def test_a_rating_on_its_scale(name, cells, values, top):
+    column = ratings_in(**{name: cells})
+    assert (column.values, column.top, column.set_aside) == (values, top, values.count(None))
+
+
+def test_never_an_average_or_a_count_of_votes():
+    assert ratings_in(Average_Score=["8", "8"], thumbsUp=["3", "0"], hotel_rating=["8.4", "7.9"]) is None

@@ -46,7 +46,7 @@ def as_csv(rows, **dialect):
 
 def stream(content, format="csv", **options):
     content = content.encode() if isinstance(content, str) else content
-    return list(read_reviews(Pipe([content]), format, ReadOptions(**options)))
+    return list(read_reviews(lambda: Pipe([content]), f"a.{format}", ReadOptions(**options)))
 
 
 def read(path, **options):
@@ -80,7 +80,7 @@ SAVED = {
     "empty rows": as_csv([HEADER, [], ROWS[0], ["", "", ""], ["  "], *ROWS[1:], []]),
     "header case": as_csv([[" ID", "Rating", "TEXT "], *ROWS]),
     "usual names": as_csv([["Review ID", "Stars", "reviewText"], *ROWS]),
-    "a survey's question": as_csv([["id", "score", "What could we do better?"], *ROWS]),
+    "an unusual name": as_csv([["id", "score", "Impressions"], *ROWS]),
     "trailing separators": as_csv([[*row, ""] for row in [HEADER, *ROWS]]),
     "spaces after commas": "id, rating, text\n"
     + "".join(f"{row[0]}, 4, {as_csv([row[2:]], quoting=csv.QUOTE_ALL)}" for row in ROWS),
@@ -126,7 +126,8 @@ def test_a_stray_quote_swallows_no_other_row():
 def test_an_unquoted_separator_rejects_its_row_and_keeps_the_id():
     rows = stream("id,text\na,Good, but slow\nb,Fine\n")
     assert texts(rows) == ["too_many_cells", "Fine"]
-    assert rows[0].id == "a"
+    assert (rows[0].id, rows[0].values["text"]) == ("a", "Good, but slow")
+    assert rows[0].review.message.endswith("a,Good, but slow")
 
 
 def test_columns_with_one_name_are_both_kept():
@@ -138,21 +139,10 @@ def test_columns_with_one_name_are_both_kept():
     }
 
 
-def test_another_encoding_is_named_not_guessed():
-    rows = stream(CLEAN.encode("cp1252"))
-    assert texts(rows) == [TEXTS[0], "wrong_encoding", TEXTS[2]]
-    assert "--encoding" in rows[1].review.message
-    assert refusal(stream, CLEAN.encode("utf-16")).code == "wrong_encoding"
-    assert refusal(stream, CLEAN, encoding="klingon").code == "wrong_encoding"
-    for encoding in ("cp1252", "utf-16"):
-        assert texts(stream(CLEAN.encode(encoding), encoding=encoding)) == TEXTS
-
-
-def test_an_unclear_text_column_is_asked_for():
-    content = "pros,cons\nIt boils very fast indeed,The lid is far too stiff\n"
-    assert '--text-column. The columns are: "pros", "cons"' in refusal(stream, content).message
-    assert texts(stream(content, text_column="CONS")) == ["The lid is far too stiff"]
-    assert 'Did you mean "cons"?' in refusal(stream, content, text_column="con").message
+def test_a_chosen_column_is_found_in_any_case():
+    content = "pros,other\nIt boils very fast indeed,The lid is far too stiff\n"
+    assert texts(stream(content, text_columns=["OTHER"])) == ["The lid is far too stiff"]
+    assert 'Did you mean "other"?' in refusal(stream, content, text_columns=["othr"]).message
 
 
 def test_a_review_column_of_stars_is_not_the_text():
@@ -160,7 +150,7 @@ def test_a_review_column_of_stars_is_not_the_text():
 
 
 def test_a_missing_header_costs_no_review_in_silence():
-    assert "header" in refusal(stream, as_csv(ROWS)).message
+    assert texts(stream(as_csv(ROWS))) == TEXTS
 
 
 @pytest.mark.parametrize("cell", ["lid, price", "lid;price", '["lid", "price"]', "['lid', 'price']"])
@@ -215,7 +205,7 @@ def test_a_request_gives_its_aspects_to_reviews_without_their_own():
 
 def test_json_keys_can_be_chosen_and_a_wrong_choice_is_refused():
     content = '{"text": "Title", "long": "Good"}\n{"text": "Title", "long": "Bad", "n": 2}\n'
-    rows = stream(content, "jsonl", text_column="long", id_column="n")
+    rows = stream(content, "jsonl", text_columns=["long"], id_column="n")
     assert [(row.review["text"], row.id) for row in rows] == [("Good", None), ("Bad", 2)]
     assert refusal(stream, content, "jsonl", id_column="number").code == "unknown_column"
 
@@ -279,27 +269,27 @@ def test_a_table_needs_no_text_column(tmp_path):
 
 
 def test_an_endless_line_or_header_is_refused():
-    assert refusal(stream, "text" + ",a" * 20_000).code == "too_many_columns"
-    endless = iter(lambda: b"x" * 8192, None)
-    assert refusal(read_reviews, Pipe(endless), "csv").code == "line_too_long"
+    assert refusal(stream, "text" + ",a" * 17_000).code == "too_many_columns"
+    assert refusal(stream, "x" * lines.MAX_LINE_CHARACTERS).code == "line_too_long"
     assert texts(stream("text\n" + "x" * (lines.MAX_LINE_CHARACTERS // 50)))[0].startswith("x")
 
 
 @pytest.mark.parametrize(("format", "line"), [("csv", b"1,%b\n"), ("jsonl", b'{"text": "%b"}\n')])
-def test_a_long_stream_is_never_held(format, line):
-    chunks = [b"id,text\n" if format == "csv" else b"\n", *[line % (b"Good lid. " * 100)] * 5_000]
+def test_a_long_stream_is_never_held(format, line, monkeypatch):
+    monkeypatch.setattr("aspectlite.files.readings.JUDGED_ROWS", 100)
+    chunks = [b"id,text\n" if format == "csv" else b"\n", *[line % (b"Good lid. " * 100)] * 8_000]
     tracemalloc.start()
-    count = sum(1 for _ in read_reviews(Pipe(chunks), format))
+    count = sum(1 for _ in read_reviews(lambda: Pipe(chunks), f"a.{format}"))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert count == 5_000
+    assert count == 8_000
     assert peak < sum(map(len, chunks)) / 4
 
 
-def test_the_text_formats_need_the_standard_library_alone():
+def test_the_text_formats_need_only_what_the_function_has():
     code = (
-        "import sys; before = set(sys.modules); "
-        "import aspectlite.files.records, aspectlite.files.aspect_lists; "
+        "import sys, charset_normalizer, dateutil.parser; before = set(sys.modules); "
+        "import aspectlite.runs.pipeline, aspectlite.files.aspect_lists; "
         "print({name.split('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{'aspectlite'}"

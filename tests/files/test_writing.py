@@ -2,7 +2,7 @@ import csv
 import json
 import tracemalloc
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 
 import openpyxl
@@ -171,8 +171,9 @@ def test_a_workbook_keeps_numbers_dates_and_codes(tmp_path):
 
 
 def test_a_workbook_tells_of_a_cut_cell_and_of_too_many_rows(tmp_path, monkeypatch):
-    write_results(tmp_path / "a.xlsx", [row_of({"text": "a" * 40_000})])
-    assert read_back(tmp_path / "a.xlsx")[0].result.warnings[0].code == "cell_cut"
+    write_results(tmp_path / "a.xlsx", [row_of({"text": "😍" * 20_000})])
+    [row] = read_back(tmp_path / "a.xlsx")
+    assert (row.text, row.result.warnings[0].code) == ("😍" * 16_383, "cell_cut")
     monkeypatch.setattr(grids, "XLSX_ROWS", 2)
     with pytest.raises(InputError, match="CSV or Parquet"):
         write_results(tmp_path / "a.xlsx", ROWS, COLUMNS)
@@ -180,7 +181,7 @@ def test_a_workbook_tells_of_a_cut_cell_and_of_too_many_rows(tmp_path, monkeypat
 
 
 def test_parquet_types_come_from_all_the_rows(tmp_path):
-    zoned = datetime(2026, 1, 2, tzinfo=UTC)
+    zoned = datetime(2026, 1, 2, 23, tzinfo=timezone(timedelta(hours=-7)))
     first = {"text": "a", "n": 1, "mixed": 1, "at": date(2026, 1, 2), "zoned": zoned, "huge": 2**70}
     second = {"text": "b", "n": 1.5, "mixed": "x", "at": datetime(2026, 1, 2, 3), "late": {"a": [1]}}
     write_results(tmp_path / "a.parquet", [row_of(first), row_of(second)])
@@ -193,6 +194,7 @@ def test_parquet_types_come_from_all_the_rows(tmp_path):
         [str(2**70), None],
         [None, '{"a": [1]}'],
     ]
+    assert table["zoned"][0].day == 2
 
 
 def test_the_users_columns_never_clash_with_ours(tmp_path):

@@ -1,8 +1,12 @@
+from functools import partial
+
 import pytest
 
-from aspectlite import Analyzer, InputError
-from aspectlite.runs.journal import Journal
+from aspectlite import Analyzer, Aspect, InputError
+from aspectlite.files.stamps import Stamp
+from aspectlite.runs.journal import open_journal
 
+LID = (Aspect("lid"),)
 REVIEWS = ["Great lid.", InputError("invalid_json", "No."), {"id": 3, "text": "Poor lid."}, "Fine lid."]
 
 
@@ -11,10 +15,11 @@ def tiny(tiny_model):
     return Analyzer(tiny_model)
 
 
-def reused(folder, analyzer, reviews=REVIEWS, aspects=("lid",)):
-    journal = Journal(folder / "out.csv", analyzer)
-    results = list(journal.score_many(reviews, list(aspects)))
-    assert results == list(analyzer.score_many(reviews, aspects))
+def reused(folder, analyzer, reviews=REVIEWS, aspects=LID):
+    score_many = partial(analyzer.score_many, aspects=aspects)
+    with open_journal(folder / "out.csv") as journal:
+        results = list(journal.score_many(score_many, reviews, Stamp.of(analyzer.model, aspects)))
+    assert results == list(score_many(reviews))
     return journal.reused
 
 
@@ -27,8 +32,8 @@ def test_results_are_reused_up_to_the_first_change(tmp_path, tiny):
 
 def test_other_aspects_or_another_model_reuse_nothing(tmp_path, tiny, analyzer):
     reused(tmp_path, tiny)
-    assert reused(tmp_path, tiny, aspects=["price"]) == 0
-    assert reused(tmp_path, analyzer, aspects=["price"]) == 0
+    assert reused(tmp_path, tiny, aspects=[Aspect("price")]) == 0
+    assert reused(tmp_path, analyzer, aspects=[Aspect("price")]) == 0
 
 
 @pytest.mark.parametrize("lost", [1, 20])

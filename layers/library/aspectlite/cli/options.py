@@ -54,11 +54,18 @@ def read_aspects_option(
             aspects += parse_aspect_text(value, "--aspects")
         elif value.lower().endswith(_FILE_ENDINGS) or (("." in value or "/" in value) and _exists(value)):
             aspects += read_aspects(value)
+            aspects_files().append(Path(value))
         elif names := split_names((value,)):
             aspects += map(Aspect, names)
         elif value.strip():
             raise click.BadParameter("it names no aspect. Leave it out to have them found.")
     return aspects
+
+
+def aspects_files() -> list[Path]:
+    """The files that --aspects named, which no output may replace."""
+    files: list[Path] = click.get_current_context().meta.setdefault("aspects_files", [])
+    return files
 
 
 def _exists(value: str) -> bool:
@@ -78,8 +85,12 @@ aspects_option = click.option(
 )
 
 _INPUT_OPTIONS = {
-    "text_column": click.option(
-        "--text-column", metavar="NAME", help="The column with the reviews.  [default: the obvious one]"
+    "text_columns": click.option(
+        "--text-column",
+        "text_columns",
+        multiple=True,
+        metavar="NAME",
+        help="A column with the reviews, or a part of them. May be repeated.  [default: the obvious ones]",
     ),
     "id_column": click.option("--id-column", metavar="NAME", help="The column of ids.  [default: id]"),
     "aspects_column": click.option(
@@ -90,10 +101,13 @@ _INPUT_OPTIONS = {
         type=click.Choice(FORMATS, case_sensitive=False),
         help="The input's format.  [default: by its name or content]",
     ),
-    "encoding": click.option("--encoding", metavar="NAME", help="The input's encoding.  [default: utf-8]"),
-    "sheet": click.option(
-        "--sheet", metavar="NAME", help="The workbook's sheet.  [default: the first with reviews]"
+    "encoding": click.option(
+        "--encoding", metavar="NAME", help="The input's encoding.  [default: UTF-8, UTF-16 or Windows-1252]"
     ),
+    "sheet": click.option(
+        "--sheet", metavar="NAME", help="The workbook's sheet.  [default: all with the reviews' columns]"
+    ),
+    "no_header": click.option("--no-header", is_flag=True, help="The first row is a review too."),
 }
 
 
@@ -103,7 +117,7 @@ def input_options(*only: str) -> Callable[[Callable[..., None]], Callable[..., N
     The command receives them as one argument, `read_options`, to pass to `open_reviews`:
 
         @click.command()
-        @input_options("text_column", "format", "encoding", "sheet")
+        @input_options("text_columns", "format", "encoding", "sheet")
         def topics(file: str, read_options: ReadOptions) -> None: ...
     """
     names = only or tuple(field.name for field in fields(ReadOptions))

@@ -40,7 +40,7 @@ _FEWEST_TERMS_COMPARED = 100
     default=5_000,
     help="Read at most this many reviews, drawn at random; 0 reads all.  [default: 5000]",
 )
-@input_options("text_column", "format", "encoding", "sheet")
+@input_options("text_columns", "format", "encoding", "sheet")
 @language_option
 @model_option
 @threads_option
@@ -65,8 +65,8 @@ def topics(
     if "discovery" not in analyzer.model.abilities:
         raise InputError("cannot_discover", "This model cannot find aspects by itself. Leave --model out.")
     with open_reviews(file, read_options) as reviews:
-        if reviews.columns.text.lower() != "text" and not read_options.text_column:
-            tell(f'Reading the column "{reviews.columns.text}". For another, use --text-column.')
+        for note in reviews.notes:
+            tell(note)
         rows, total = seeded_sample(map(_text_alone, reviews), sample)
     if len(rows) < total:
         tell(f"Reading a random sample of {len(rows):,} of the {total:,} reviews. --sample 0 reads all.")

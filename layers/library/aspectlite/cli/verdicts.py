@@ -22,6 +22,7 @@ _STYLES = {
 
 def review_view(row: ScoredRow, *, numbered: bool) -> RenderableType:
     """The review with its evidence marked, above a table of its verdicts."""
+    row = row.in_one_text()
     result = row.result
     # `printable` keeps the length, and so the offsets.
     text = Text(
@@ -36,7 +37,7 @@ def review_view(row: ScoredRow, *, numbered: bool) -> RenderableType:
     below: list[RenderableType] = []
     if result.error:
         below.append(Text(printable(f"Rejected: {result.error.message}"), "red"))
-    else:
+    elif not row.is_wordless:
         below.append(_table(result.aspects) if result.aspects else Text("No aspects found.", "dim"))
     below += [Text(printable(f"Warning: {warning.message}"), "yellow") for warning in result.warnings]
     return Group(text, Padding(Group(*below), (0, 0, 1, 2), expand=False))

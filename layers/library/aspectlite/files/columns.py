@@ -1,11 +1,14 @@
-"""Decides which columns of a table hold the text, the id and the aspects."""
+"""What the columns of a table were taken for, and the choice of its rating and its date."""
 
-from collections.abc import Sequence
-from difflib import get_close_matches
-from statistics import mean
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from aspectlite.errors import InputError
-from aspectlite.files.table import Row, Table, plain
+from aspectlite.files import headers
+from aspectlite.files.dates import is_date
+from aspectlite.files.ratings import are_ratings, as_text
+from aspectlite.files.table import Row, Table
 
 TEXT_NAMES = (
     *("text", "review text", "review body", "review content", "comment text", "feedback text", "full text"),
@@ -14,48 +17,59 @@ TEXT_NAMES = (
 )
 ID_NAMES = ("id", "review id")
 ASPECTS_NAMES = ("aspects", "aspect")
-
-_PROSE_WORDS = 4
-
-
-def find_text_column(table: Table, sample: Sequence[Row]) -> str:
-    """The column named as reviews usually are, or else the only one with sentences in it."""
-    if column := table.find("text"):
-        return column
-    words = {column: _mean_words(column, sample) for column in table.columns}
-    prose = [column for column in table.columns if words[column] >= _PROSE_WORDS]
-    known = set(map(plain, TEXT_NAMES))
-    named = [column for column in table.columns if plain(column) in known]
-    # A column "review" may hold the stars or the review's number.
-    if prose and len(table.columns) > 1:
-        named = [column for column in named if words[column] > 1]
-    if len(named) > 1:
-        named = [column for column in named if column in prose] or named
-    if len(named) == 1:
-        return named[0]
-    if table.is_json:
-        # With a misspelt key or none at all, each row gets an error of its own.
-        keys = set(map(plain, table.columns)) - {"id", "aspects"}
-        if not keys or get_close_matches("text", keys, cutoff=0.75):
-            return "text"
-    elif not named and len(candidates := table.columns if len(table.columns) == 1 else prose) == 1:
-        if _is_heading(candidates[0]):
-            return candidates[0]
-        raise InputError(
-            "no_text_column",
-            "The first row looks like a review, not a header. Add a header row, or use --format txt for a "
-            f"review on each line, or name the column with --text-column. {table.listing()}",
-        )
-    raise InputError(
-        "no_text_column", f"Which column holds the reviews? Name it with --text-column. {table.listing()}"
-    )
+SOURCE = "source_file"  # the column that is added when rows come from several files or sheets
 
 
-def _mean_words(column: str, sample: Sequence[Row]) -> float:
-    cells = (row.values.get(column) for row in sample)
-    return mean([len(cell.split()) for cell in cells if isinstance(cell, str) and cell.strip()] or [0])
+class Columns(NamedTuple):
+    """A file's columns in order (for JSON, the first rows' keys), and what each was taken for."""
+
+    names: tuple[str, ...] = ()
+    text: str = "text"  # the main one of `texts`
+    id: str | None = "id"
+    aspects: str | None = "aspects"
+    # For a review in several columns or under a heading: each column, and its heading or "".
+    headings: Mapping[str, str] = MappingProxyType({})
+    rating: str | None = None
+    date: str | None = None
+    aspects_give_way: bool = False  # a table's own aspects, unless the user chose them, yield to those asked
+    file: str = ""  # the input's name, if there is just one
+
+    @property
+    def texts(self) -> Mapping[str, str]:
+        """Each column that is read as the review, and its heading."""
+        return self.headings or {self.text: ""}
+
+    def reading(self, texts: Mapping[str, str]) -> "Columns":
+        main = next((name for name in texts if headers.role(name) == "body"), next(iter(texts)))
+        return self._replace(text=main, headings={} if texts == {main: ""} else dict(texts))
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"names": list(self.names), "headings": dict(self.headings)}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Columns":
+        known = {name: stored[name] for name in cls._fields if name in stored}
+        return cls(**known)._replace(names=tuple(stored.get("names", ())))
 
 
-def _is_heading(name: str) -> bool:
-    """A short name, or a survey's question."""
-    return "?" in name or name.endswith(":") or (len(name.split()) < _PROSE_WORDS and name[-1] not in ".!")
+class UnclearColumns(InputError):
+    """A person would be unsure too. `samples` holds a few cells of each column."""
+
+    holds_reviews = False  # whether some column surely does
+    samples: Mapping[str, list[str]] = MappingProxyType({})
+
+
+def find_rating(table: Table, sample: Sequence[Row]) -> str | None:
+    candidates = headers.rating_names({column: table.label(column) for column in table.columns})
+    return next((one for one in candidates if are_ratings(table.label(one), filled_cells(sample, one))), None)
+
+
+def find_date(table: Table, sample: Sequence[Row]) -> str | None:
+    for column in headers.date_names({column: table.label(column) for column in table.columns}):
+        if 2 * sum(map(is_date, filled := filled_cells(sample, column)[:20])) > len(filled):
+            return column
+    return None
+
+
+def filled_cells(sample: Sequence[Row], column: str) -> list[str]:
+    return [text for row in sample if (text := as_text(row.values.get(column)))]

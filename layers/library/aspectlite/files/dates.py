@@ -24,14 +24,14 @@ _YEARS = range(1980, 2100)
 
 
 def read_dates(column: str, cells: Iterable[str], order: DateOrder | None = None) -> dict[str, date]:
-    """The date in each cell that holds one. Times with an offset count in UTC.
+    """The date in each cell that holds one. A time with an offset keeps its own day.
 
     Without `order`, cells such as 01/02/2024 are read in the one order that fits all the others.
     """
     dates = {}
     readings: dict[str, dict[DateOrder, date]] = {}
     for cell in cells:
-        text = _WEEKDAY.sub("", unicodedata.normalize("NFKC", cell[:_LONGEST]).strip())
+        text = _cleaned(cell)
         if numbers := _THREE_NUMBERS.match(text):
             if possible := _in_every_order(*numbers.groups()):
                 readings[cell] = possible
@@ -39,6 +39,17 @@ def read_dates(column: str, cells: Iterable[str], order: DateOrder | None = None
             dates[cell] = day
     order = order or _only_order(column, readings)
     return dates | {cell: possible[order] for cell, possible in readings.items() if order in possible}
+
+
+def is_date(cell: str) -> bool:
+    """In one order of day and month or another."""
+    if numbers := _THREE_NUMBERS.match(_cleaned(cell)):
+        return bool(_in_every_order(*numbers.groups()))
+    return bool(read_dates("", [cell]))
+
+
+def _cleaned(cell: str) -> str:
+    return _WEEKDAY.sub("", unicodedata.normalize("NFKC", cell[:_LONGEST]).strip())
 
 
 def _in_every_order(first: str, second: str, third: str) -> dict[DateOrder, date]:
@@ -88,7 +99,7 @@ def _unambiguous(text: str) -> date | None:
         if _NUMBER.fullmatch(text):
             return _from_number(float(text.replace(",", ".")))
         moment = _from_text(text)
-        return moment and (moment.astimezone(UTC) if moment.tzinfo else moment).date()
+        return moment and moment.date()
     except (ValueError, OverflowError):
         return None
 

@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 
+from aspectlite.files.header_rows import find_header, grid_table
+from aspectlite.files.headers import is_known
 from aspectlite.files.lines import MAX_LINE_CHARACTERS
-from aspectlite.files.table import SAMPLE_ROWS, Table, filled, find_header, grid_table, has_name
+from aspectlite.files.table import SAMPLE_ROWS, Table, filled, has_name
 
 SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\uffff"  # a noncharacter: in a file of one column, commas belong to the text
@@ -17,7 +19,9 @@ _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?\s*$', re.IGNORECASE)
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
 
 
-def read_delimited(lines: Iterator[str], names: Collection[str], separators: str = SEPARATORS) -> Table:
+def read_delimited(
+    lines: Iterator[str], names: Collection[str], separators: str = SEPARATORS, *, no_header: bool = False
+) -> Table:
     """`names` are some that the header may hold. Between `separators` that fit alike, the first wins."""
     head = list(islice(lines, SAMPLE_ROWS))
     if head and (declared := _SEPARATOR_LINE.match(head[0])):
@@ -28,7 +32,9 @@ def read_delimited(lines: Iterator[str], names: Collection[str], separators: str
     grid = list(_records(iter(head), separator))
     header = grid[find_header(grid, names)] if grid else []
     spaced = any(cell.startswith(" ") for cell in header[1:])
-    return grid_table(_records(chain(head, lines), separator, spaced), names)
+    return grid_table(
+        _records(chain(head, lines), separator, spaced), names, separator=separator, no_header=no_header
+    )
 
 
 def find_separator(head: Sequence[str], names: Collection[str], separators: str = SEPARATORS) -> str | None:
@@ -44,7 +50,9 @@ def find_separator(head: Sequence[str], names: Collection[str], separators: str 
         agreement = lengths[len(grid[start])] / max(lengths.total(), 1)
         named = has_name(grid[start], names)
         lone_name_above = start > 0 and has_name(grid[start - 1], names)
-        if named or not lone_name_above:
+        # Sentences put a space after a comma, and differ in how many they have.
+        is_sentence = separator == "," and agreement < 0.8 and not any(map(is_known, grid[start]))
+        if named or not (lone_name_above or (is_sentence and ", " in head[min(start, len(head) - 1)])):
             fits[separator] = (named, start == 0, agreement, len(grid[start]))
     return max(fits, key=lambda separator: fits[separator], default=None)
 

@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from aspectlite.errors import InputError
+from aspectlite.files import headers
+from aspectlite.files.columns import Columns
 from aspectlite.files.dates import DateOrder, read_dates
-from aspectlite.files.ratings import read_ratings
-from aspectlite.files.reviews import Columns
+from aspectlite.files.ratings import are_ratings, read_ratings, top_of
 from aspectlite.files.table import Table
 from aspectlite.text.words import fold
 
@@ -19,10 +20,7 @@ Value = TypeVar("Value")
 
 BLANK = "(blank)"
 
-# Words of a header, the surest first.
-_DATE_WORDS = ["date", "created", "posted", "submitted", "published", "timestamp", "datetime", "time", "at"]
-_DATE_WORDS += ["reviewed", "updated", "day", "month", "when"]
-_RATING_WORDS = ("rating", "stars", "star", "ratings", "overall", "score", "rated", "nps", "csat")
+_FROM_ZERO = {"nps", "likely", "recommend"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +38,8 @@ class Column(Generic[Value]):
     name: str
     values: list[Value | None]  # for each review
     unreadable: list[str]
+    top: int = 5  # of a scale of ratings; thumbs are 0 and 1
+    set_aside: int = 0  # ratings of 0 on a scale that starts at 1, which mean that none was given
 
 
 class Grouping(NamedTuple):
@@ -55,8 +55,10 @@ class Candidates:
         names = columns.names
         table = Table(names, iter(()))
         self._choices = choices
-        self._dates = [table.require(choices.date)] if choices.date else _named(names, _DATE_WORDS)
-        self._ratings = [table.require(choices.rating)] if choices.rating else _named(names, _RATING_WORDS)
+        labels = {name: name for name in names}
+        self._known = columns
+        self._dates = _likely(table, choices.date, columns.date, headers.date_names(labels))
+        self._ratings = _likely(table, choices.rating, columns.rating, headers.rating_names(labels))
         self._groups = list(dict.fromkeys(map(table.require, choices.by)))
         self.names = {*self._dates, *self._ratings, *self._groups}
         self.passed_over: list[str] = []
@@ -69,7 +71,15 @@ class Candidates:
         def read(column: str, distinct: Iterable[str]) -> dict[str, float]:
             return read_ratings(distinct)
 
-        return self._first_readable(self._ratings, cells, read, "rating", chosen=bool(self._choices.rating))
+        def is_own(name: str) -> bool:
+            filled = list(filter(None, cells[name]))
+            # A column that holds no ratings at all stays, to be told of.
+            return name == self._known.rating or not read_ratings(set(filled)) or are_ratings(name, filled)
+
+        chosen = bool(self._choices.rating)
+        names = [name for name in self._ratings if chosen or is_own(name)]
+        column = self._first_readable(names, cells, read, "rating", chosen=chosen)
+        return column and _on_its_scale(column, cells[column.name])
 
     def groupings(self, cells: Mapping[str, list[str]]) -> list[Grouping]:
         return [_grouping(name, cells[name]) for name in self._groups]
@@ -98,14 +108,28 @@ class Candidates:
         return None
 
 
-def _named(names: Sequence[str], wanted: Sequence[str]) -> list[str]:
-    """The columns with one of the words in their name. "Date" comes before "Reply date"."""
-    ranks = {}
-    for name in names:
-        words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
-        if known := words.intersection(wanted):
-            ranks[name] = (bool(words - known - {"review"}), min(map(wanted.index, known)))
-    return sorted(ranks, key=ranks.__getitem__)
+def _likely(table: Table, chosen: str | None, recorded: str | None, named: list[str]) -> list[str]:
+    """`recorded` is the column that scoring took, which saw more of the header than results keep."""
+    if chosen:
+        return [table.require(chosen)]
+    return list(dict.fromkeys([recorded, *named] if recorded and recorded in table.columns else named))
+
+
+def _on_its_scale(column: Column[float], cells: list[str]) -> Column[float]:
+    top = top_of({value for value in column.values if value is not None})
+    # How likely one is to recommend runs from 0, and "0/5" is meant. Otherwise scales start at 1.
+    said = set(headers.words(column.name))
+    if (
+        top == 1
+        or (top > 5 and not said & {"rating", "star", "stars"} and 1 in column.values)
+        or said & _FROM_ZERO
+    ):
+        return replace(column, top=top)
+    is_none = [
+        value == 0 and not re.search("/|of", cell) for value, cell in zip(column.values, cells, strict=True)
+    ]
+    values = [None if none else value for value, none in zip(column.values, is_none, strict=True)]
+    return replace(column, values=values, top=top, set_aside=sum(is_none))
 
 
 def _grouping(name: str, cells: list[str]) -> Grouping:

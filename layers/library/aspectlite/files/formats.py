@@ -1,41 +1,28 @@
 """Opens a file of any format as a table. Other packages are imported only for the formats that need them."""
 
-import io
 import os
 import sys
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain, islice
-from pathlib import Path
-from typing import IO
 
 from aspectlite.errors import InputError
 from aspectlite.files.delimited import SEPARATORS, find_separator, read_delimited
 from aspectlite.files.json_rows import read_json
-from aspectlite.files.lines import MAX_LINE_CHARACTERS, decode, read_lines
-from aspectlite.files.sheets import read_parquet, read_workbook
-from aspectlite.files.table import SAMPLE_ROWS, Row, Table, checked, has_name
+from aspectlite.files.lines import MAX_LINE_CHARACTERS, read_lines, settle_encoding
+from aspectlite.files.parquet import read_parquet
+from aspectlite.files.sheets import read_workbook
+from aspectlite.files.sources import FORMATS, Source, find_sources, format_of
+from aspectlite.files.table import SAMPLE_ROWS, Row, Table, has_name
 
-FORMATS = ("csv", "tsv", "xlsx", "parquet", "json", "jsonl", "txt")
-STREAMED_FORMATS = ("csv", "tsv", "jsonl")  # those that the function reads
+__all__ = ["FORMATS", "STREAMED_FORMATS", "format_of", "is_streamed", "open_table", "read_tables"]
 
-_SUFFIXES = {name: name for name in FORMATS} | {"ndjson": "jsonl", "tab": "tsv", "pq": "parquet"}
-_SUFFIXES |= dict.fromkeys(("xls", "xlsm", "xlsb", "ods"), "xlsx")
-_SIGNATURES = {b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx", b"PAR1": "parquet"}
-_REFUSED = {b"\x1f\x8b": "compressed. Unpack it first", b"%PDF": "a PDF. Export the reviews as CSV or XLSX"}
+STREAMED_FORMATS = ("csv", "tsv", "jsonl", "json")  # those that the function reads, gzipped or not
 
 
-def format_of(name: str | os.PathLike[str]) -> str | None:
-    """The one of FORMATS that a file's name or key ends in, if any."""
-    return _SUFFIXES.get(Path(name).suffix.lower()[1:])
-
-
-def is_streamed(path: Path, format: str | None = None) -> bool:
-    """Whether the file is in one of STREAMED_FORMATS, and its name says which."""
-    if not path.is_file() or format_of(path) not in STREAMED_FORMATS or format not in (None, format_of(path)):
-        return False
-    with path.open("rb") as file:
-        return file.read(4) not in _SIGNATURES
+def is_streamed(name: str | os.PathLike[str]) -> bool:
+    return format_of(name) in STREAMED_FORMATS
 
 
 @contextmanager
@@ -47,7 +34,7 @@ def open_table(
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> Iterator[Table]:
-    """The rows of a file, or of standard input for "-". No column is required.
+    """The rows of one file or sheet, or of standard input for "-". No column is required.
 
     `names` are columns that you expect; they help to tell the header from title rows above it.
 
@@ -55,44 +42,43 @@ def open_table(
             label = table.require("label")
             for row in table: row.number, row.values[label], row.error
     """
-    with ExitStack() as stack:
-        file: IO[bytes] = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
-        if not isinstance(file, io.BufferedReader):
-            file = io.BufferedReader(file)  # type: ignore[type-var]
-        start = file.peek(4)[:4]
-        for signature, fault in _REFUSED.items():
-            if start.startswith(signature):
-                raise InputError("unreadable_file", f"The file is {fault}.")
-        named = format_of(path)
-        # A .txt file may be Excel's "Text (tab delimited)", so its content decides.
-        format = format or _SIGNATURES.get(start) or (None if named == "txt" else named)
-        if format in ("xlsx", "parquet"):
-            whole = file if file.seekable() else io.BytesIO(file.read())
-            yield read_workbook(whole, names, sheet) if format == "xlsx" else read_parquet(whole)
-        else:
-            yield read_table(file, format, names=names, encoding=encoding)
+    source, *others = find_sources([path])
+    if others:
+        raise InputError("unreadable_file", f"{path} holds several files. Give one of them.")
+    yield read_tables(source, names=names, format=format, encoding=encoding, sheet=sheet)[0]
 
 
-def read_table(
-    stream: IO[bytes], format: str | None, *, names: Collection[str] = (), encoding: str | None = None
-) -> Table:
-    """The rows of a stream in one of the text formats. Without `format`, the first lines decide."""
-    lines = read_lines(decode(stream, encoding), sys.maxsize if format == "json" else MAX_LINE_CHARACTERS)
+def read_tables(
+    source: Source,
+    *,
+    names: Collection[str] = (),
+    format: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    no_header: bool = False,
+) -> list[Table]:
+    """A table, or one for each of a workbook's like sheets. The source stays open while rows are held."""
+    named = format_of(source.name)
+    # A .txt file may be Excel's "Text (tab delimited)", so its content decides.
+    format = format or source.signature or (None if named == "txt" else named)
+    if format == "xlsx":
+        return read_workbook(source, names, sheet, no_header=no_header)
+    if format == "parquet":
+        return [read_parquet(source)]
+    encoding = settle_encoding(source, encoding)
+    lines = read_lines(source, encoding, sys.maxsize if format == "json" else MAX_LINE_CHARACTERS)
     if format is None:
         format, lines = _guess_format(lines, names)
-    match format:
-        case "csv":
-            return read_delimited(lines, names)
-        case "tsv":
-            return read_delimited(lines, names, "\t" + SEPARATORS)
-        case "json":
-            return read_json(lines)
-        case "jsonl":
-            return read_json(lines, max_document=MAX_LINE_CHARACTERS)
-        case "txt":
-            rows = (Row(number, {"text": line.rstrip("\r\n")}) for number, line in enumerate(lines, start=1))
-            return Table(("text",), (checked(row) for row in rows if row.values["text"].strip()))
-    raise InputError("unknown_format", f"A stream can be csv, tsv, json, jsonl or txt, not {format!a}.")
+    if format in ("json", "jsonl"):
+        table = read_json(lines, max_document=MAX_LINE_CHARACTERS if format == "jsonl" else None)
+    elif format == "txt":
+        rows = (Row(number, {"text": line.rstrip("\r\n")}) for number, line in enumerate(lines, start=1))
+        table = Table(("text",), (row for row in rows if row.values["text"].strip()))
+    else:
+        table = read_delimited(
+            lines, names, "\t" + SEPARATORS if format == "tsv" else SEPARATORS, no_header=no_header
+        )
+    return [replace(table, encoding=encoding)]
 
 
 def _guess_format(lines: Iterator[str], names: Collection[str]) -> tuple[str, Iterator[str]]:

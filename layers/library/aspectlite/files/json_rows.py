@@ -1,4 +1,4 @@
-"""Reads rows from JSON Lines, a JSON list or a whole request."""
+"""Reads rows from JSON Lines, a whole request, or wherever they lie in a JSON document."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from aspectlite.errors import InputError
-from aspectlite.files.lines import SURROGATE, wrong_encoding
+from aspectlite.files.nesting import find_records
 from aspectlite.files.table import SAMPLE_ROWS, Row, Table
 from aspectlite.request import parse_review
 
@@ -34,14 +34,16 @@ def read_json(lines: Iterator[str], *, max_document: int | None = None) -> Table
         if "text" in row.values:  # wait no longer on a pipe
             break
     columns = tuple(dict.fromkeys(key for row in sample for key in row.values))
-    return Table(columns, chain(sample, rows), is_json=True)
+    return Table(columns, chain(sample, rows), is_json=True, nests=True)
 
 
 def _is_document(starts: list[str]) -> bool:
     """Whether a file that starts with these lines is something other than a review to a line."""
     values = [_parsed(line) for line in starts]
+    if values and isinstance(values[0], dict):  # a line may be a whole page of an API's answers
+        return _is_request(values[0]) or find_records(values[:1], is_named=len(values) > 1) is not None
     if len(values) == 1:
-        return isinstance(values[0], list) or _listed_under(values[0]) is not None or starts[0][0] == "["
+        return starts[0][0] == "["
     if not values or not isinstance(values[0], InputError):
         return False
     # One broken line before sound ones is still JSON Lines.
@@ -72,10 +74,7 @@ def _parsed(line: str) -> object:
 
 def _line_rows(lines: Iterator[str]) -> Iterator[Row]:
     for number, line in enumerate(lines, start=1):
-        if not line.isascii() and SURROGATE.search(line):
-            row = _row(number, _parsed(SURROGATE.sub("\ufffd", line)))
-            yield row._replace(error=wrong_encoding("The row"))
-        elif line.strip():
+        if line.strip():
             yield _row(number, _parsed(line))
 
 
@@ -92,9 +91,8 @@ def _document_rows(lines: list[str]) -> Iterator[Row]:
             return _line_rows(iter(lines))  # JSON Lines after all, whose first lines are broken
         line = f" on line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise InputError("invalid_json", f"The file is not valid JSON{line}: {_fault(error)}.") from None
-    if SURROGATE.search(text):
-        raise wrong_encoding("The file")
-    reviews = chain.from_iterable(map(_reviews, values))
+    if any(map(_is_request, values)) or (reviews := find_records(values)) is None:
+        reviews = [review for value in values for review in _reviews(value)]
     return (_row(number, review) for number, review in enumerate(reviews, start=1))
 
 
@@ -109,24 +107,21 @@ def _fault(error: Exception) -> str:
     return f"{error.msg.removesuffix(' at')} at column {error.colno}"
 
 
-def _listed_under(value: object) -> str | None:
-    """The key of the reviews in a request, or in an export that wraps its one list in an object."""
-    if not isinstance(value, dict) or "text" in value:
-        return None
-    if isinstance(value.get("reviews"), list):
-        return "reviews"
-    keys = [key for key in ("data", "items", "records", "results") if isinstance(value.get(key), list)]
-    return keys[0] if len(keys) == 1 else None
+def _is_request(value: object) -> bool:
+    return isinstance(value, dict) and "text" not in value and isinstance(value.get("reviews"), list)
 
 
 def _reviews(value: Any) -> list[object]:
-    if (key := _listed_under(value)) is None:
+    if not _is_request(value):
         return value if isinstance(value, list) else [value]
     aspects = parse_review(value | {"text": "unread"}).aspects  # also catches a slip for "aspects"
     if not aspects:
-        return list(value[key])
-    reviews = ({"text": review} if isinstance(review, str) else review for review in value[key])
-    return [review | {"aspects": list(aspects)} if _takes_aspects(review) else review for review in reviews]
+        return list(value["reviews"])
+    reviews = ({"text": review} if isinstance(review, str) else review for review in value["reviews"])
+    return [
+        review | {"aspects": [one.to_json() for one in aspects]} if _takes_aspects(review) else review
+        for review in reviews
+    ]
 
 
 def _takes_aspects(review: object) -> bool:

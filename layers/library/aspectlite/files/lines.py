@@ -1,35 +1,46 @@
-"""Turns a stream of bytes into lines of text."""
+"""Turns a stream of bytes into lines of text. The whole of it is in one encoding, or it is refused."""
 
 import io
 import re
-from collections.abc import Iterator
-from typing import IO, TextIO
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from math import inf
+
+from charset_normalizer import from_bytes
 
 from aspectlite.errors import InputError
+from aspectlite.files.sources import Source, peek
 
 MAX_LINE_CHARACTERS = 20_000_000
-SURROGATE = re.compile("[\ud800-\udfff]")
 
-_ENCODING_FIX = (
-    'Save the file as UTF-8 ("CSV UTF-8" in Excel), or name its encoding, as in --encoding cp1252 '
-    "or --encoding utf-16."
-)
-
-
-def decode(stream: IO[bytes], encoding: str | None) -> TextIO:
-    """Bytes that are not in the encoding become lone surrogates, so that they cost one row alone."""
-    try:
-        return io.TextIOWrapper(stream, encoding or "utf-8", errors="surrogateescape", newline="")
-    except LookupError:
-        raise InputError("wrong_encoding", f"There is no encoding {encoding!a}. {_ENCODING_FIX}") from None
+# What exports come in. Given every encoding, the library takes £ for Ł.
+_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+# Nearly any bytes pass for Windows-1252. Where this fits better, they are some other alphabet.
+_RIVAL = "cp1251"
+_UTF8_CHARACTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}")
+_CHUNK, _BLOCK, _SAMPLE = 1 << 16, 64, 1 << 16
 
 
-def read_lines(text: TextIO, limit: int = MAX_LINE_CHARACTERS) -> Iterator[str]:
+def settle_encoding(source: Source, given: str | None) -> str:
+    """The encoding in which all of the source can be read. A pipe shows only its start in advance."""
+    if source.is_pipe:
+        return given or _identified(_sample([peek(source, _SAMPLE)]))
+    if not given:
+        with source.open() as file:
+            given = _identified(_sample(iter(partial(file.read, _CHUNK), b""), is_whole=True))
+    with _decoded(source, given) as text:
+        while text.read(_CHUNK):
+            pass
+    return given
+
+
+def read_lines(source: Source, encoding: str, limit: int = MAX_LINE_CHARACTERS) -> Iterator[str]:
     """The lines with their ends, less a byte order mark."""
-    try:
+    with _decoded(source, encoding) as text:
         line = text.readline(limit).removeprefix("\ufeff")
-        if SURROGATE.match(line) and "\0" in line:
-            raise wrong_encoding("The file")
+        if line[:40].count("\0") > 2:  # wide characters with no byte order mark, or no text at all
+            raise wrong_encoding(f"The file is not in {encoding}.")
         while line:
             if len(line) >= limit - 1:
                 raise InputError(
@@ -39,9 +50,54 @@ def read_lines(text: TextIO, limit: int = MAX_LINE_CHARACTERS) -> Iterator[str]:
                 )
             yield line
             line = text.readline(limit)
-    except UnicodeError:
-        raise wrong_encoding("The file") from None
 
 
-def wrong_encoding(subject: str) -> InputError:
-    return InputError("wrong_encoding", f"{subject} has bytes of another encoding. {_ENCODING_FIX}")
+def wrong_encoding(fault: str) -> InputError:
+    return InputError(
+        "wrong_encoding",
+        f'{fault} Save it as UTF-8 ("CSV UTF-8" in Excel), or name its encoding, as in --encoding cp1251.',
+    )
+
+
+@contextmanager
+def _decoded(source: Source, encoding: str) -> Iterator[io.TextIOWrapper]:
+    with source.open() as file:
+        try:
+            text = io.TextIOWrapper(file, encoding, newline="")
+        except LookupError:
+            raise wrong_encoding(f"There is no encoding {encoding!a} to read the file in.") from None
+        try:
+            yield text
+        except UnicodeDecodeError as error:
+            near = error.object[max(error.start - 30, 0) : error.end + 30].decode(encoding, "replace")
+            raise wrong_encoding(f"The file is not all {encoding}: see {near!r}.") from None
+        except UnicodeError:
+            raise wrong_encoding(f"The file is not in {encoding}.") from None
+
+
+def _sample(chunks: Iterable[bytes], *, is_whole: bool = False) -> bytes:
+    """The stretches that are not ASCII, since the only accent may be in the last row. No character is cut."""
+    sample = bytearray()
+    for chunk in chunks:
+        if not chunk.isascii():
+            blocks = (chunk[start : start + _BLOCK] for start in range(0, len(chunk), _BLOCK))
+            sample += b"".join(block for block in blocks if not block.isascii())
+        if len(sample) > _SAMPLE:
+            is_whole = False
+            break
+    end = len(sample) if is_whole else min(len(sample), _SAMPLE) // 2 * 2
+    while not is_whole and end and not sample[end - 2 : end].isascii():
+        end -= 2
+    return bytes(sample[:end])
+
+
+def _identified(sample: bytes) -> str:
+    fits = from_bytes(sample, cp_isolation=[*_ENCODINGS, _RIVAL], threshold=inf, preemptive_behaviour=False)
+    # Bytes are never sound UTF-8 by chance, however odd the text looks.
+    best = min(fits, key=lambda fit: fit.encoding != "utf_8", default=None)
+    if best is None or best.encoding == _RIVAL:
+        raise wrong_encoding("The file is in none of UTF-8, UTF-16 and Windows-1252.")
+    # Damaged UTF-8 would be garbled as Windows-1252. Decoding it as what it is shows where the fault lies.
+    return (
+        "UTF-8" if best.encoding == "cp1252" and _UTF8_CHARACTER.search(sample) else _ENCODINGS[best.encoding]
+    )

@@ -7,7 +7,9 @@ from decimal import Decimal
 from typing import Any
 
 from aspectlite.errors import InputError
+from aspectlite.files.records import result_from_dict
 from aspectlite.files.reviews import ReviewRow
+from aspectlite.results import Result
 
 # The cells that JSON has no form for, each with its way to text and back. A datetime is a date too.
 _KINDS: dict[type, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
@@ -31,19 +33,22 @@ def unpack(line: bytes) -> Any:
 
 
 def pack_review(row: ReviewRow) -> bytes:
-    return pack(
-        [
-            row.number,
-            row.values,
-            row.review.args if isinstance(row.review, InputError) else row.review,
-            row.id,
-        ]
-    )
+    match row.review:
+        case InputError(code=code, message=message):
+            return pack([row.number, row.values, [code, message], row.id])
+        case Result() as result:
+            return pack([row.number, row.values, [result.to_dict()], row.id])
+    return pack(row)
 
 
 def unpack_review(line: bytes) -> ReviewRow:
-    number, values, review, id_ = unpack(line)
-    return ReviewRow(number, values, InputError(*review) if isinstance(review, list) else review, id_)
+    row = ReviewRow(*(fields := unpack(line)))
+    match fields[2]:
+        case [code, message]:
+            return row._replace(review=InputError(code, message))
+        case [result]:
+            return row._replace(review=result_from_dict(result))
+    return row
 
 
 def _tagged(cell: object) -> object:

@@ -1,20 +1,24 @@
-"""A review with its result, and the line of JSON Lines that holds them. Needs the standard library alone."""
+"""A review with its result, and the line of JSON Lines that holds them."""
 
 import json
 import math
 import re
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date, time
-from itertools import accumulate
+from itertools import accumulate, chain, repeat
 from typing import Any, NamedTuple, TypeVar
 
-from aspectlite.files.reviews import Columns, ReviewRow
+from aspectlite.files.columns import Columns
+from aspectlite.files.headers import heading_of
+from aspectlite.files.nesting import flattened
+from aspectlite.files.rows import NO_WORDS, ReviewRow, parts_of
+from aspectlite.files.stamps import KEY, SETTINGS, Stamp
 from aspectlite.files.table import is_blank, plain
 from aspectlite.request import Part
 from aspectlite.results import Mention, Notice, Result, Span, Verdict
 
-NO_WORDS = Notice("no_words", "The row has a rating, but no words to score.")
+TEXT_COLUMN = "text_column"  # names the review's column, or lists those of its parts
 
 _Place = TypeVar("_Place", bound=Span)
 _RESULT_KEYS = ("aspects", "error", "warnings")
@@ -23,11 +27,17 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class ScoredRow(NamedTuple):
-    number: int  # the review's row in the input; when read back from JSON Lines, its line
+    number: int  # the review's row in the input
     text: str  # empty if the row had none
     values: dict[str, Any]  # all of the user's own columns, the text's too
     result: Result
     parts: tuple[Part, ...] = ()  # of a review in several columns; `text` is then theirs, a line apart
+    scored_with: str = ""  # when read back: the key of the stamp under which it was scored
+
+    @property
+    def review(self) -> dict[str, Any]:
+        """As it was scored, to give to `Analyzer.score_many` again."""
+        return {"text": [part._asdict() for part in self.parts] or self.text}
 
     @property
     def is_wordless(self) -> bool:
@@ -57,31 +67,83 @@ class ScoredRow(NamedTuple):
 
     @classmethod
     def of(cls, row: ReviewRow, result: Result, columns: Columns) -> "ScoredRow":
-        text = row.values.get(columns.text)
         result = Result(row.id, result.aspects, result.warnings, result.error)
+        if columns.headings:
+            parts = parts_of(row.values, columns.headings)
+            return cls(row.number, "\n".join(part.text for part in parts), row.values, result, parts)
+        text = row.values.get(columns.text)
         return cls(row.number, "" if text is None else str(text), row.values, result)
 
 
-def to_line(row: ScoredRow, columns: Columns, *, numbered: bool = False) -> str:
+def to_lines(rows: Iterable[ScoredRow], columns: Columns, stamp: Stamp | None = None) -> Iterator[str]:
+    """A file of JSON Lines."""
+    for row, record in zip(rows, records_of(stamp, columns), strict=False):
+        yield to_line(row, columns, numbered=True, record=record)
+
+
+def records_of(stamp: Stamp | None, columns: Columns) -> Iterator[dict[str, Any]]:
+    """What the first row records of how it was scored, and then every other."""
+    if stamp is None:
+        return repeat({})
+    first = {KEY: stamp.key, SETTINGS: stamp.to_json() | {"columns": columns.to_json()}}
+    return chain([first], repeat({KEY: stamp.key}))
+
+
+def to_line(
+    row: ScoredRow, columns: Columns, *, numbered: bool = False, record: Mapping[str, Any] | None = None
+) -> str:
     """The result as the library gives it, then "text" and the user's other fields. Ends in a newline."""
-    place: dict[str, Any] = {"row": row.number} if numbered else {}
-    line = place | row.result.to_dict()
-    if columns.text in row.values:
-        line["text"] = row.text if row.result.error is None else row.values[columns.text]
-    told = {columns.text, columns.aspects}
-    if columns.id and plain(columns.id) == "id" and ("id" in line or is_blank(row.values.get(columns.id))):
-        told.add(columns.id)
-    own = [name for name in row.values if name not in told]
-    for name, key in free_names(own, (*_RESULT_KEYS, *place, "id", "text")).items():
+    line: dict[str, Any] = ({"row": row.number} if numbered else {}) | row.result.to_dict()
+    ours = dict(record or {})
+    # Offsets index a column, so among several "text" stays that column where there is one.
+    main = columns.text if columns.text in row.values and not columns.headings else "text"
+    is_cell = main in row.values and (row.result.error or columns.headings)
+    line["text"] = row.values[main] if is_cell else row.text
+    if row.parts:
+        ours = {TEXT_COLUMN: [part.column for part in row.parts], **ours}
+    told = {main} | (set() if columns.aspects_give_way else {columns.aspects})
+    id_column = columns.id if columns.id in row.values and plain(columns.id) == "id" else "id"
+    if is_blank(cell := row.values.get(id_column)) or str(cell) == str(row.result.id):
+        told.add(id_column)
+    # An object's fields stand in the object itself.
+    own = [name for name in row.values if name not in told and not _is_field(name, row.values)]
+    reserved = (*_RESULT_KEYS, *line, "id", *ours, *([SETTINGS, TEXT_COLUMN] if record else []))
+    for name, key in free_names(own, reserved).items():
         line[key] = row.values[name]
-    return to_json(line) + "\n"
+    return to_json(line | ours) + "\n"
 
 
-def from_line(number: int, line: Mapping[str, Any]) -> ScoredRow:
+def _is_field(name: str, values: Mapping[str, Any]) -> bool:
+    return "." in name and isinstance(values.get(name.partition(".")[0]), dict | list)
+
+
+def from_line(number: int, line: Mapping[str, Any], columns: Columns | None = None) -> ScoredRow:
     """Undoes `to_line`, given the parsed line. A line of another shape raises KeyError or TypeError."""
-    text = line.get("text")
-    values = {key: value for key, value in line.items() if key not in _RESULT_KEYS}
-    return ScoredRow(number, text if isinstance(text, str) else "", values, result_from_dict(line))
+    ours = {*_RESULT_KEYS, KEY, SETTINGS}
+    # In the first release's lines, a "row" that does not come first is the user's own.
+    if isinstance(line.get("row"), int) and (KEY in line or next(iter(line)) == "row"):
+        number, ours = line["row"], ours | {"row"}
+    text, parts = line.get("text"), tuple[Part, ...]()
+    if isinstance(line.get(TEXT_COLUMN), list):
+        parts = read_parts(line[TEXT_COLUMN], dict(line) | flattened(line), columns or Columns())
+        text, ours = "\n".join(part.text for part in parts), ours | {TEXT_COLUMN}
+    values = {key: value for key, value in line.items() if key not in ours}
+    text = text if isinstance(text, str) else ""
+    return ScoredRow(number, text, values, result_from_dict(line), parts, line.get(KEY, ""))
+
+
+def read_parts(names: Iterable[str], cells: Mapping[str, Any], columns: Columns) -> tuple[Part, ...]:
+    """Raises KeyError for a column that is gone."""
+
+    def text(name: str) -> str:
+        cell = (
+            cells[f"input_{name}"]
+            if f"input_{name}" in cells and f"input_{name}" not in columns.names
+            else cells[name]
+        )
+        return "" if cell is None else str(cell)
+
+    return tuple(Part(name, text(name), columns.headings.get(name, heading_of(name))) for name in names)
 
 
 def under_own_names(row: ScoredRow, columns: Columns) -> ScoredRow:

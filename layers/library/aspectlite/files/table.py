@@ -1,15 +1,13 @@
-"""Rows under named columns, as every format gives them, and the search for a grid's header."""
+"""Rows under named columns, as every format gives them."""
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from difflib import get_close_matches
-from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from aspectlite.errors import InputError
-from aspectlite.files.lines import SURROGATE, wrong_encoding
 
 SAMPLE_ROWS = 100
 MAX_COLUMNS = 16_384  # as in a worksheet
@@ -33,10 +31,26 @@ class Table:
     columns: tuple[str, ...]
     rows: Iterator[Row]
     is_json: bool = False  # then `columns` are the keys of the first rows, and later rows may have others
+    nests: bool = False  # whether a cell may hold an object
     sheet: str | None = None  # the one that was read, if the workbook has several
+    title: str | None = None  # of the sheet, even if it is the only one
+    encoding: str | None = None
+    labels: Mapping[str, str] = field(
+        default_factory=dict
+    )  # the question that a second header row spells out
+    header_rows: range = range(0)  # the rows of a grid that were taken for its header
+    notes: tuple[str, ...] = ()  # on what was left out
 
     def __iter__(self) -> Iterator[Row]:
         return self.rows
+
+    @property
+    def header_is_guessed(self) -> bool:
+        """Then it may really be the first review."""
+        return len(self.header_rows) == 1
+
+    def label(self, column: str) -> str:
+        return self.labels.get(column, column)
 
     def find(self, *names: str) -> str | None:
         """The column with the first of these names, whatever its case, spacing and punctuation."""
@@ -79,83 +93,8 @@ def has_name(cells: Iterable[object], names: Collection[str]) -> bool:
     return any(isinstance(cell, str) and len(cell) < 500 and plain(cell) in wanted for cell in cells)
 
 
-def find_header(grid: Sequence[Sequence[object]], names: Collection[str]) -> int:
-    """The index of the header among a grid's first rows, given names that it may hold."""
-    widths = [filled(cells) for cells in grid]
-    named, widest_above = [], 0
-    for index, width in enumerate(widths[:30]):
-        # Titles and export details are narrower than the header, or an empty row sets them apart.
-        if width > widest_above and has_name(grid[index], names) and not any(map(_is_count, grid[index])):
-            named.append(index)
-        widest_above = max(widest_above, width) if width else 0
-    usual = sorted(width for width in widths if width) or [0]
-    wide = next((index for index, width in enumerate(widths) if 2 * width > usual[len(usual) // 2]), 0)
-    best = max(named, key=lambda index: widths[index], default=wide)
-    return wide if widths[best : best + 1] == [1] and best < wide else best
-
-
-def _is_count(cell: object) -> bool:
-    """A sign of data: a row of it may hold the word "review" too."""
-    return isinstance(cell, int) or (isinstance(cell, str) and cell.strip().isdecimal())
-
-
-def grid_table(grid: Iterator[Sequence[Any]], names: Collection[str], *, width: int = 0) -> Table:
-    """The rows below the header. `width` is how many cells a row may fill, where the format knows."""
-    head = list(islice(grid, SAMPLE_ROWS))
-    if not any(map(filled, head)):
-        return Table((), iter(()))
-    start = find_header(head, names)
-    header = head[start]
-    if any(isinstance(cell, str) and SURROGATE.search(cell) for cell in header):
-        raise wrong_encoding("The header")
-    # A separator at the end of each line makes no column.
-    used = max(_used(cells[: len(header)]) for cells in head[start:])
-    check_columns(used)
-    columns = _column_names([*header, *[""] * width][: max(used, width)])
-    below = enumerate(chain(head[start + 1 :], grid), start + 2)
-    return Table(columns, (_row(number, cells, columns) for number, cells in below if _used(cells)))
-
-
 def check_columns(count: int) -> None:
     if count > MAX_COLUMNS:
         raise InputError(
             "too_many_columns", f"The table has over {MAX_COLUMNS:,} columns. Keep those that you need."
         )
-
-
-def _used(cells: Sequence[object]) -> int:
-    count = len(cells)
-    while count and is_blank(cells[count - 1]):
-        count -= 1
-    return count
-
-
-def _column_names(header: Sequence[object]) -> tuple[str, ...]:
-    names: dict[str, None] = {}
-    for position, cell in enumerate(header, start=1):
-        name = f"column {position}" if is_blank(cell) else str(cell).strip()
-        while name in names:
-            name += f" {position}"
-        names[name] = None
-    return tuple(names)
-
-
-def _row(number: int, cells: Sequence[Any], columns: tuple[str, ...]) -> Row:
-    values = dict(zip(columns, chain(cells, [""] * (len(columns) - len(cells))), strict=False))
-    if (used := _used(cells)) > len(columns):
-        message = (
-            f"The row has {used} cells, but the header names {len(columns)}. Put a text that holds the "
-            "separator in double quotes, and double the quotes inside it."
-        )
-        return checked(Row(number, values, InputError("too_many_cells", message)))
-    return checked(Row(number, values))
-
-
-def checked(row: Row) -> Row:
-    """The row, with an error and replacement marks if some of its bytes could not be decoded."""
-    damaged = {
-        name: SURROGATE.sub("\ufffd", cell)
-        for name, cell in row.values.items()
-        if isinstance(cell, str) and not cell.isascii() and SURROGATE.search(cell)
-    }
-    return Row(row.number, row.values | damaged, wrong_encoding("The row")) if damaged else row

@@ -31,8 +31,9 @@ def submit(
 ) -> Job:
     """Opens the file here first, so that a fault in the whole of it shows before anything is uploaded."""
     with open_reviews(path, options) as file, TemporaryDirectory() as scratch:
-        settings: dict[str, Any] = {name: getattr(options, name) for name in READ_OPTIONS}
-        if not is_streamed(path, options.format):
+        settings: dict[str, Any] = {name: getattr(options, name, None) for name in READ_OPTIONS}
+        settings["text_column"] = list(options.text_columns) or None
+        if not is_streamed(path) or options.format:
             path = Path(scratch, f"{path.stem}.jsonl")
             settings = _convert(file, path, tell)
         check_size(path.stat().st_size)
@@ -105,12 +106,14 @@ def _convert(file: ReviewFile, path: Path, tell: Callable[[str], None]) -> dict[
         if isinstance(row.review, InputError):
             tell(f"Row {row.number} will be rejected: {row.review}")
             return row.values | {columns.text: None}
-        return row.values | ({columns.text: row.review["text"]} if "text" in row.review else {})
+        return row.values
 
     with path.open("w", encoding="utf-8") as output:
         written = 0
         for row in file:
             output.write("\n" * (row.number - written - 1) + to_json(values(row)) + "\n")
             written = row.number
-    named = {"text_column": columns.text, "id_column": columns.id, "aspects_column": columns.aspects}
-    return {option: name for option, name in named.items() if name in columns.names}
+    named = {"id_column": columns.id, "aspects_column": columns.aspects}
+    return {option: name for option, name in named.items() if name in columns.names} | {
+        "text_column": list(columns.texts)
+    }

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from aspectlite.errors import InputError
+from aspectlite.files.packing import pack_review, unpack_review
 from aspectlite.files.records import ScoredRow, to_line
 from aspectlite.files.reviews import Columns, ReviewRow
 
@@ -42,15 +43,11 @@ def split(rows: Iterable[ReviewRow], aspects: int) -> Iterator[list[bytes]]:
 
 
 def read_part(content: bytes) -> list[ReviewRow]:
-    return [
-        ReviewRow(number, values, InputError(*review) if isinstance(review, list) else review, id_)
-        for number, values, review, id_ in map(json.loads, content.splitlines())
-    ]
+    return list(map(unpack_review, content.splitlines()))
 
 
 def _line(row: ReviewRow) -> bytes:
-    review = row.review.args if isinstance(row.review, InputError) else row.review
-    return json.dumps([row.number, row.values, review, row.id]).encode() + b"\n"
+    return pack_review(row)
 
 
 def _count_aspects(row: ReviewRow) -> int:

@@ -38,7 +38,9 @@ def aspects_of(settings: Mapping[str, Any]) -> tuple[Aspect, ...]:
 
 
 def read_options_of(settings: Mapping[str, Any]) -> ReadOptions:
-    return ReadOptions(**{name: settings.get(name) for name in READ_OPTIONS})
+    given: dict[str, Any] = {name: settings.get(name) for name in READ_OPTIONS}
+    texts = given.pop("text_column") or ()
+    return ReadOptions([texts] if isinstance(texts, str) else texts, **given)
 
 
 def _checked(content: bytes) -> dict[str, Any]:
@@ -50,7 +52,7 @@ def _checked(content: bytes) -> dict[str, Any]:
     for name, value in settings.items():
         if name not in _KEYS:
             raise ValueError(f"{name[:40]!a} is no setting. These are: {', '.join(_KEYS)}.")
-        if name != "aspects" and not isinstance(value, str | None):
+        if name not in ("aspects", "text_column") and not isinstance(value, str | None):
             raise ValueError(f'"{name}" must be a string.')
     aspects_of(settings)
     parse_language(settings.get("language"))

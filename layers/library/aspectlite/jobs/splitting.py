@@ -34,7 +34,11 @@ def split_input(job: Job, status: Status) -> Status:
         )
     check_size(version.size)
 
-    file = read_reviews(stream, format, read_options_of(settings))
+    file = read_reviews(
+        lambda: job.bucket.open(status.input, status.input_etag) or stream,
+        status.input,
+        read_options_of(settings),
+    )
     rows = parts = 0
     with ThreadPoolExecutor(_UPLOADS_AT_ONCE) as pool:
         uploads: deque[Future[None]] = deque()
@@ -45,7 +49,7 @@ def split_input(job: Job, status: Status) -> Status:
                 uploads.popleft().result()
         for upload in uploads:
             upload.result()
-    columns = file.columns._asdict()
+    columns = file.columns.to_json()
     return job.update(
         lambda now: (
             replace(now, state="running", columns=columns, rows=rows, parts=parts)

@@ -2,17 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain, tee
 from pathlib import Path
 from typing import BinaryIO
 
-from aspectlite.analyzer import Analyzer
-from aspectlite.aspects import Aspect
-from aspectlite.files.records import result_from_dict
-from aspectlite.results import Result
+from filelock import FileLock, Timeout
 
-_FORMAT_VERSION = 1
+from aspectlite.errors import InputError
+from aspectlite.files.records import result_from_dict
+from aspectlite.files.stamps import Stamp
+from aspectlite.results import Result
+from aspectlite.runs.repeats import ScoreMany
+
+_FORMAT_VERSION = 2
 
 
 class Journal:
@@ -22,61 +26,73 @@ class Journal:
     cut short all need no case of their own, and standard input resumes as a file does.
     """
 
-    def __init__(self, output: Path, analyzer: Analyzer) -> None:
-        self._analyzer = analyzer
-        # Without the output's ending, so that results too many for a workbook can go to CSV at no cost.
-        self.path = output.with_suffix(".aspectlite-progress")
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.path = Path(file.name)
+        self.was_interrupted = self.holds_results()
         self.reused = 0
 
-    def score_many(
-        self,
-        reviews: Iterable[object],
-        aspects: Sequence[Aspect],
-        *,
-        language: str | None = None,
-        deadline: float | None = None,
-    ) -> Iterator[Result]:
-        analyzer = self._analyzer
+    def score_many(self, score_many: ScoreMany, reviews: Iterable[object], stamp: Stamp) -> Iterator[Result]:
+        """A run may call this several times, if always in the same order."""
 
         def digest(review: object) -> str:
-            asked = repr((_FORMAT_VERSION, analyzer.model.version, aspects, language, review))
-            return hashlib.blake2b(asked.encode(errors="backslashreplace"), digest_size=12).hexdigest()
+            return hashlib.blake2b(
+                ascii((_FORMAT_VERSION, stamp.key, review)).encode(), digest_size=12
+            ).hexdigest()
 
         reviews = iter(reviews)
-        with self.path.open("a+b") as file:
-            file.seek(0)
-            for review in reviews:
-                if (result := _next_result(file, digest(review))) is None:
-                    reviews = chain([review], reviews)
-                    break
-                self.reused += 1
-                yield result
-            asked, answered = tee(reviews)
-            for result, review in zip(
-                analyzer.score_many(asked, aspects, language=language, deadline=deadline),
-                answered,
-                strict=True,
-            ):
-                file.write(json.dumps([digest(review), result.to_dict()]).encode() + b"\n")
-                file.flush()
-                yield result
+        for review in reviews:
+            if (result := self._next_result(digest(review))) is None:
+                reviews = chain([review], reviews)
+                break
+            self.reused += 1
+            yield result
+        asked, answered = tee(reviews)
+        for result, review in zip(score_many(asked), answered, strict=True):
+            self._file.write(json.dumps([digest(review), result.to_dict()]).encode() + b"\n")
+            self._file.flush()
+            yield result
 
     def holds_results(self) -> bool:
-        return self.path.is_file() and self.path.stat().st_size > 0
+        return self.path.stat().st_size > 0
 
-    def remove(self) -> None:
-        self.path.unlink(missing_ok=True)
+    def clear(self) -> None:
+        self._file.truncate(0)
+
+    def _next_result(self, digest: str) -> Result | None:
+        """The next line's result if it is for this digest. Otherwise the file is cut there."""
+        start, line = self._file.tell(), self._file.readline()
+        with suppress(ValueError, KeyError, TypeError):
+            stored, result = json.loads(line)
+            if stored == digest and line.endswith(b"\n"):
+                return result_from_dict(result)
+        self._file.truncate(start)
+        self._file.seek(start)
+        return None
 
 
-def _next_result(file: BinaryIO, digest: str) -> Result | None:
-    """The next line's result if it is for this digest. Otherwise the file is cut there."""
-    start, line = file.tell(), file.readline()
+@contextmanager
+def open_journal(output: Path, mode: int = 0o600) -> Iterator[Journal]:
+    """Only one run at a time has it. It is deleted at the end, unless it then holds results."""
+    # Without the output's ending, so that results too many for a workbook can go to CSV at no cost.
+    path = output.resolve().with_suffix(".aspectlite-progress")
+    lock = FileLock(path.with_name(f".{path.name}.lock"), blocking=False)
     try:
-        stored, result = json.loads(line)
-        if stored == digest and line.endswith(b"\n"):
-            return result_from_dict(result)
-    except (ValueError, KeyError, TypeError):
-        pass
-    file.truncate(start)
-    file.seek(start)
-    return None
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            "output_in_use",
+            f"Another run is writing {output.with_suffix('.*')}. Wait, or choose another name.",
+        ) from None
+    try:
+        path.touch(mode)
+        path.chmod(mode & path.stat().st_mode)
+        with path.open("a+b") as file:
+            file.seek(0)
+            yield Journal(file)
+    finally:
+        if path.exists() and not path.stat().st_size:
+            path.unlink()
+        with suppress(OSError):  # Windows deletes no open file, and there the lock deletes its own
+            Path(lock.lock_file).unlink()
+        lock.release()

@@ -1,0 +1,244 @@
+"""What a column's name says that it holds. The words are for kinds of things, and of no one vendor."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Literal
+
+# body: the review itself. side: what was liked or not. topic: remarks on one thing. loose: any prose.
+Role = Literal["body", "title", "side", "topic", "question", "loose", "reply"]
+
+
+def _set(words: str) -> frozenset[str]:
+    """Each word, and its plural."""
+    return frozenset(word + ending for word in words.split() for ending in ("", "s"))
+
+
+_REMARKS = _set("review comment feedback remark opinion verbatim testimonial reason")
+_BODY = (_REMARKS - _set("reason")) | _set("text body content message sentence tweet")
+_TITLE = _set("title headline heading subject summary")
+_LOOSE = _set("description detail note answer response experience thought post story") | _BODY
+_SIDES = _set(
+    "pro con positive negative like liked dislike disliked love loved hate hated good bad best worst plus "
+    "minus advantage disadvantage strength weakness weaknesses drawback upside downside highlight lowlight "
+    "praise compliment complaint problem improve improved improvement better suggestion advice"
+)
+TRANSLATED = _set("translated translation english en")
+_FILLER = TRANSLATED | _set(
+    "the your of and or customer user guest client reviewer consumer full main raw original written free "
+    "open ended short long"
+)
+_OPENERS = _set(
+    "why else any anything tell describe explain think say share change wrong well enjoy missing specify"
+)
+_ASKING = _set("what why how which please tell describe explain anything any")
+_CLOSED = re.compile(
+    r"(?i)\W*(which|select|choose|how (?!was|were|is|can|could|might)|(?:do|did|are|were|would|have) you)"
+)
+_REPLY = _set("reply replies replied responded")
+_BUSINESS = _set(
+    "owner developer dev agent admin moderator internal merchant seller host manager management our"
+)
+_PREMISES = _set(
+    "business company brand property hotel restaurant store shop vendor employer staff support official"
+)
+# What a review is about or who wrote it, and words for other facts than its text.
+_THINGS = _set("product item job app game book movie film course place listing author parent page")
+_FACTS = _set(
+    "id name username email address url link image photo phone city country location postcode zip role title "
+    "tag type status language category count number date time evidence label"
+)
+_WRAPPERS = _set("value label")
+
+_DATES: tuple[str, ...] = (
+    "date",
+    "created",
+    "create",
+    "posted",
+    "submitted",
+    "published",
+    "timestamp",
+    "datetime",
+    "time",
+    "at",
+)
+_DATES += ("reviewed", "updated", "modified", "day", "month", "when")
+_NEVER_THE_DATE = _set(
+    "version id birth dob joined registered scraped crawled exported fetched parent duration spent taken"
+)
+_OTHER_DAYS = _set(
+    "stay visit order purchase delivery experience travel trip check arrival response update last"
+)
+_RATINGS: tuple[str, ...] = (
+    "rating",
+    "stars",
+    "star",
+    "ratings",
+    "overall",
+    "score",
+    "rated",
+    "rate",
+    "nps",
+    "csat",
+)
+_RATINGS += ("satisfaction", "satisfied", "likely")
+_THUMBS = (
+    "recommend",
+    "recommended",
+    "recommends",
+    "recommendation",
+    "voted",
+    "thumb",
+    "thumbs",
+    "vote",
+    "liked",
+)
+_NEVER_THE_RATING = _set(
+    "average avg mean aggregate count number num helpful helpfulness useful usefulness votes weighted "
+    "sentiment confidence relevance parent max"
+) - {"vote"}
+_REVIEWERS = _set("review reviewer user guest customer your overall")
+
+
+@lru_cache(4096)
+def words(name: str) -> tuple[str, ...]:
+    """Of "Review Text", "review_text" or "reviewText"."""
+    found = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", unicodedata.normalize("NFKC", name))
+    return tuple(word.lower() for word in found)
+
+
+@lru_cache(4096)
+def role(name: str) -> Role | None:
+    if is_question(name):
+        return "question"
+    if is_reply(name):
+        return "reply"
+    own = _own_words(name)
+    rest = set(own) - _BODY
+    if own and not rest:
+        return "body"
+    if rest and rest <= _TITLE:
+        return "title"
+    if rest & _FACTS:
+        return None
+    if rest & _SIDES:
+        return "side"
+    if set(own) & _REMARKS:
+        return "topic"
+    if re.fullmatch(r"(?i)q(uestion)?[ _]?\d\w*", name):
+        return "question"
+    return "loose" if own and own[-1] in _LOOSE and not rest & _THINGS else None
+
+
+def _own_words(name: str) -> list[str]:
+    """Less filler, and less the keys around a nested field unless they say whose or what it is."""
+    *outer, inner = name.split(".")
+    if outer and inner in _WRAPPERS:
+        *outer, inner = outer
+    telling = _THINGS | _PREMISES | _SIDES | _TITLE
+    found = [word for word in words(".".join(outer)) if word in telling] + list(words(inner))
+    if len(found) == 1 and found[0].startswith("review") and found[0][6:] in _BODY | _TITLE:
+        return [found[0][6:]]
+    return [word for word in found if word not in _FILLER]
+
+
+def is_question(name: str) -> bool:
+    said = words(name)
+    is_sentence = len(name.split()) > 5 or (len(said) > 2 and said[0] in _ASKING)
+    return "?" in name or (is_sentence and not set(said[:3]) & _REPLY)
+
+
+def invites_words(name: str) -> bool:
+    """Whether it asks for an opinion in one's own words, rather than a choice or a fact."""
+    said = words(name)
+    if set(said) & (_REMARKS | _OPENERS):
+        return said[:1] != ("which",)
+    return not is_closed(name) and (bool(set(said) & (_SIDES | _BODY)) or said[:1] == ("how",))
+
+
+def is_closed(question: str) -> bool:
+    return bool(_CLOSED.match(question))
+
+
+def is_reply(name: str) -> bool:
+    said = set(words(name))
+    answers = said & {"response", "responses", "answer"} and said & (_BUSINESS | _PREMISES | _set("review"))
+    speaks = said & _BUSINESS and said & _set("comment message text note")
+    return not is_question(name) and bool(said & _REPLY or answers or speaks or name.startswith("response."))
+
+
+def is_fact(name: str) -> bool:
+    """Whether it names something about the reviewer or the product, such as an address."""
+    said = words(name)
+    return bool(set(said[-2:]) & _FACTS or (set(said) & _THINGS and not is_question(name)))
+
+
+def is_known(name: str) -> bool:
+    """Whether it is made of the words that headers are made of, and so is no review."""
+    said = set(words(name))
+    known = _LOOSE | _TITLE | _FACTS | _FILLER | _THINGS | _set("pro con") | {*_DATES, *_RATINGS}
+    return bool(said - _FILLER) and said <= known
+
+
+def heading_of(name: str) -> str:
+    """What the model is told of a column: nothing for a title or a body, else its name in plain words."""
+    kind = role(name)
+    if kind == "question" and is_question(name):
+        return " ".join(name.split())
+    if kind not in ("side", "topic"):
+        return ""
+    said = [word for word in _own_words(name) if word not in _set("text content body")]
+    return " ".join(name.split()) if " " in name else " ".join(said).capitalize()
+
+
+def reading_order(name: str) -> int:
+    """A title comes before its body, and both before what has a heading."""
+    return 0 if role(name) == "title" else 2 if heading_of(name) else 1
+
+
+def date_names(labels: Mapping[str, str]) -> list[str]:
+    """The columns that may hold the review's day, the likeliest first. `labels` spell their names out."""
+    ranks = {}
+    is_about_reviews = any("review" in words(label) for label in labels.values())
+    for column, label in labels.items():
+        said = set(words(label))
+        is_of_reply = is_reply(label) or ("response" in said and is_about_reviews)
+        if (known := said.intersection(_DATES)) and not is_of_reply and not said & _NEVER_THE_DATE:
+            is_other = bool(said & (_OTHER_DAYS | _THINGS | {"updated", "modified"})) or is_question(label)
+            is_plain = "review" in said or said == known
+            ranks[column] = (is_other, not is_plain, _place(known, _DATES))
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def rating_names(labels: Mapping[str, str]) -> list[str]:
+    """As `date_names`, for the reviewer's own rating of the whole."""
+    ranks = {}
+    for column, label in labels.items():
+        said = set(words(label))
+        known = said.intersection(_RATINGS + _THUMBS)
+        if known and (is_question(label) or not (is_reply(label) or said & _NEVER_THE_RATING)):
+            is_partial = bool(said - known - _REVIEWERS) and not said & _REVIEWERS
+            ranks[column] = (
+                is_thumb(label),
+                is_partial,
+                not said & _REVIEWERS,
+                _place(known, _RATINGS + _THUMBS),
+            )
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def is_thumb(name: str) -> bool:
+    return not set(words(name)).intersection(_RATINGS)
+
+
+def is_of_a_thing(name: str) -> bool:
+    return bool(set(words(name)) & (_THINGS | _PREMISES | {"total"}))
+
+
+def is_reviewers(name: str) -> bool:
+    return bool(set(words(name)) & (_REVIEWERS - {"overall"}))
+
+
+def _place(found: Iterable[str], ordered: tuple[str, ...]) -> int:
+    return min(map(ordered.index, found))
