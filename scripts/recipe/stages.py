@@ -89,7 +89,11 @@ class Recipe:
     def learn_lists(self, model: OnePassModel, stage: Mapping[str, Any]) -> OnePassModel:
         """One round on whole lists, which dwells on the absent aspects that the model takes for mentioned."""
         chance = random.Random(f"{self.seed} {stage['name']}")
-        rows = self._list_rows(stage["own_rows"])
+        counted = [
+            (row, int(stage["times"].get(row.source, stage["times"]["others"]) + chance.random()))
+            for row in self._list_rows(stage["own_rows"])
+        ]
+        rows, counts = zip(*(pair for pair in counted if pair[1]), strict=True)
         with TemporaryDirectory() as folder:
             analyzer = Analyzer(model.with_gates([]).export(Path(folder), stage["name"]))
             doubts = [
@@ -100,8 +104,8 @@ class Recipe:
         forms = Forms(self._labels / "forms.toml", chance)
         drawn = [
             forms.vary(lists.ask(row, doubt, stage["absent"], chance))
-            for row, doubt in zip(rows, doubts, strict=True)
-            for _ in range(int(stage["times"].get(row.source, stage["times"]["others"]) + chance.random()))
+            for row, count, doubt in zip(rows, counts, doubts, strict=True)
+            for _ in range(count)
         ]
         drawn += [forms.invent() for _ in range(stage["invented"])]
         examples = make_examples(map(with_mentions, drawn), model, tag=False)
