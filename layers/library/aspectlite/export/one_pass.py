@@ -89,6 +89,11 @@ class OnePassModel:
         window_tokens = self.manifest.limits["window_tokens"]
         onnx.save(build_graph(self.weights, self.shape, window_tokens, compute), folder / GRAPH)
         (folder / TOKENIZER).write_bytes(self.tokenizer_json.encode())
-        settings = {**self.manifest.settings, "compute": compute, "architecture": asdict(self.shape)}
+        settings = {
+            **self.manifest.settings,
+            "compute": compute,
+            "is_optimised": compute == "int8",
+            "architecture": asdict(self.shape),
+        }
         limits = {"window_tokens": window_tokens, "name_tokens": NAME_TOKENS}
         return ModelFolder.seal(folder, replace(self.manifest, name=name, limits=limits, settings=settings))

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import onnx
+from numpy.typing import NDArray
 from onnx import TensorProto, numpy_helper
 
 from aspectlite.export.builder import GraphBuilder
@@ -184,21 +185,16 @@ class _Writer:
         def content(projection: str) -> str:
             return by_head(self.product(states, projection), projection)
 
-        def position(projection: str) -> str:
-            # All but the slice is constant, and is computed once, when the graph loads.
-            embeddings = self.vector("deberta.encoder.rel_embeddings.weight")
-            table = g("Gather", embeddings, self.shape.distance_rows(self.reach))
-            table = g("MatMul", self.normalise(table, "deberta.encoder.LayerNorm"), self.matrix(projection))
-            return g("Slice", g("Transpose", by_head(table, projection), perm=[0, 2, 1]), *layout.nearby, [2])
-
         def similarity(left: str, right: str, **options: int) -> str:
             return g("FusedMatMul", left, right, alpha=self.shape.attention_scale, **options)
 
         queries, keys, values = (content(f"{name}.{role}_proj") for role in ("query", "key", "value"))
         to_content = g("GatherElements", similarity(queries, keys, transB=1), layout.keys, axis=2)
-        to_position = similarity(queries, position(f"{name}.key_proj"))
+        to_position = similarity(queries, self.distances(f"{name}.key_proj", layout))
         to_position = g("GatherElements", to_position, layout.distances, axis=2)
-        from_position = g("Reshape", similarity(keys, position(f"{name}.query_proj")), [heads, -1])
+        from_position = g(
+            "Reshape", similarity(keys, self.distances(f"{name}.query_proj", layout)), [heads, -1]
+        )
         from_position = g("GatherElements", from_position, layout.key_distances, axis=1)
         from_position = g("Reshape", from_position, g("Shape", layout.keys))
         scores = g("Add", g("Add", g("Add", to_content, to_position), from_position), layout.blocked)
@@ -216,6 +212,35 @@ class _Writer:
         own = g("Pad", g("Squeeze", own, [2]), g("Concat", [0], length, [0, 0, 0, 0], axis=0))
         merged = g("Transpose", g("Add", context, own), perm=[1, 0, 2])
         return g("Reshape", merged, [-1, self.shape.hidden_size])
+
+    def distances(self, projection: str, layout: _Layout) -> str:
+        """The embeddings of the distances that a row spans, projected: (heads, head size, distances).
+
+        They are stored ready-made, so that onnxruntime has nothing to compute or optimise when it loads.
+        """
+        g, weights, encoder = self.graph, self.weights, "deberta.encoder"
+        for name in "rel_embeddings.weight", "LayerNorm.weight", "LayerNorm.bias":
+            self.vector(f"{encoder}.{name}")  # no node reads them, but training does
+        rows = weights[f"{encoder}.rel_embeddings.weight"][self.shape.distance_rows(self.reach)]
+        rows = rows - rows.mean(axis=1, keepdims=True)
+        rows /= np.sqrt(rows.var(axis=1, keepdims=True) + self.shape.layer_norm_eps)
+        rows = rows * weights[f"{encoder}.LayerNorm.weight"] + weights[f"{encoder}.LayerNorm.bias"]
+        levels, scales = self.quantised(projection)
+        table = (levels * scales[:, None]) @ rows.T + weights[f"{projection}.bias"][:, None]
+
+        label, sizes = (
+            projection.replace(".", "_"),
+            (self.shape.num_attention_heads, self.shape.head_size, -1),
+        )
+        if self.compute == "float32":
+            return g("Slice", g.constant(table.reshape(sizes), label), *layout.nearby, [2])
+        levels, scales = quantise(table)
+        nearby = g("Slice", g.constant(levels.reshape(sizes), label), *layout.nearby, [2])
+        return g(
+            "Mul",
+            g("Cast", nearby, to=TensorProto.FLOAT),
+            g.constant(scales.reshape(sizes), f"{label}_scale"),
+        )
 
     def residual(self, update: str, states: str, name: str, *, after_gelu: bool = False) -> str:
         g = self.graph
@@ -239,14 +264,17 @@ class _Writer:
         matrix, matrix_scales = self.stored(name)
         return g("Mul", g("MatMulIntegerToFloat", levels, matrix, 1.0, matrix_scales, np.uint8(zero)), scales)
 
+    def quantised(self, name: str) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+        return quantise(self.weights[f"{name}.weight"], pairs_fit=self.compute == "int8")
+
     def stored(self, name: str) -> tuple[str, str]:
-        levels, scales = quantise(self.weights[f"{name}.weight"], pairs_fit=self.compute == "int8")
+        levels, scales = self.quantised(name)
         return self.graph.constant(levels.T, f"{name}.weight"), self.graph.constant(
             scales, f"{name}.weight.scale"
         )
 
     def matrix(self, name: str) -> str:
-        """A layer's matrix, stored as int8 and turned into float32 when the graph loads."""
+        """A layer's matrix, stored as int8 and turned into float32."""
         levels, scales = self.stored(name)
         return self.graph("Mul", self.graph("Cast", levels, to=TensorProto.FLOAT), scales)
 

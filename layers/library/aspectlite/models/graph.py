@@ -20,13 +20,15 @@ _INPUT_TYPES = {
 class Graph:
     """Feeds a graph exactly the inputs that it declares, in the types that it declares."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, is_optimised: bool = False) -> None:
         self.path = path
         options = onnxruntime.SessionOptions()
         # Threads that each take whole reviews scale better than threads that share one small product.
         options.intra_op_num_threads = 1
         # Nearly every input has a new length, so a memory plan would be made and never used again.
         options.enable_mem_pattern = False
+        if is_optimised:  # looking for what to improve would take longer than the rest of the load
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 3
         try:
             self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

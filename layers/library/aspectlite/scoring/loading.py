@@ -23,4 +23,5 @@ def load_scorer(folder: ModelFolder, tokenizer: Core) -> Scorer:
         raise ModelError(
             "model_too_new", f"{folder.path} holds a model of kind {kind!r}. Upgrade aspectlite."
         )
-    return _SCORERS[kind](folder.manifest, tokenizer, Graph(folder.path / GRAPH))
+    graph = Graph(folder.path / GRAPH, is_optimised=bool(folder.manifest.settings.get("is_optimised")))
+    return _SCORERS[kind](folder.manifest, tokenizer, graph)
