@@ -2,6 +2,7 @@ import dataclasses
 import json
 import time
 from itertools import count, islice
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -171,3 +172,12 @@ def test_any_text_gets_sound_offsets_and_scores(tiny, text, names):
         assert sum(verdict.scores.values()) == pytest.approx(1, abs=1e-5)
         for span in (*verdict.mentions, *verdict.evidence):
             assert span.text == text[span.start : span.end] != ""
+
+
+def test_discovery_stops_in_time_between_terms(analyzer, monkeypatch):
+    """The clock stands still for the first check and the one pass of the model, and then jumps."""
+    clock = iter([0, 0])
+    monkeypatch.setattr("aspectlite.scoring.scorer.time", SimpleNamespace(monotonic=lambda: next(clock, 2)))
+    analyzer = Analyzer(analyzer.folder, threads=1)
+    [result] = analyzer.score_many(["The pizza was delicious but the waiter was rude."], deadline=1)
+    assert result.error.code == "not_reached"

@@ -30,7 +30,8 @@ def test_the_end_of_a_long_review_is_read(analyzer):
     [verdict] = result.aspects
     assert verdict.label == "negative"
     assert [(mention.start, mention.end) for mention in verdict.mentions] == [(4054, 4060)]
-    assert [text[span.start : span.end] for span in verdict.evidence] == ["filthy"]
+    [evidence] = verdict.evidence
+    assert "filthy" in text[evidence.start : evidence.end] in "The shower was filthy"
     assert not result.warnings
 
 

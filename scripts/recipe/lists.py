@@ -25,6 +25,7 @@ class ListRow:
     source: str
     batch: str
     aspects: Sequence[Mapping[str, Any]]  # less those that the labeller was unsure of
+    names: Sequence[str]  # the whole list
     labels: Mapping[str, str]
     evidence: Mapping[str, Places]
 
@@ -57,6 +58,7 @@ def read_lists(folder: Path, texts: Mapping[str, str] | None = None) -> list[Lis
             path.stem,
             row["list"],
             [aspect for aspect in lists[row["list"]] if row["labels"].get(aspect["name"]) != "unsure"],
+            [aspect["name"] for aspect in lists[row["list"]]],
             row["labels"],
             {
                 name: tuple((place["start"], place["end"]) for place in places)

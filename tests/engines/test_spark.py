@@ -3,13 +3,14 @@
 import os
 import sys
 
-import pandas as pd
 import pyarrow as pa
 import pytest
 from pyspark import TaskContext
 from pyspark.sql import SparkSession
 
 from aspectlite import Analyzer, InputError, score_frame
+from aspectlite.evaluation.labels import Labelled
+from aspectlite.teaching.teacher import teach
 from tests.reference import ASPECTS, TEXTS, assert_is_reference, verdicts_in_wide
 
 
@@ -68,13 +69,13 @@ def test_a_bad_row_gives_its_own_error_and_names_stay_as_they_are(spark):
     ]
 
 
-def test_a_taught_model_reaches_the_executors(spark, taught_model):
-    taught = Analyzer(taught_model)
-    aspects = list(taught.model.lessons)
-    found = score_frame(frame_of(spark, TEXTS, "id long, text string"), "text", aspects, analyzer=taught)
-    wanted = score_frame(pd.Series(TEXTS), aspects=aspects, analyzer=taught)
-    column = f"{aspects[0]}_confidence"
-    assert [row[column] for row in found.collect()] == list(wanted[column])
+def test_a_taught_model_reaches_the_executors(spark, analyzer, tmp_path):
+    scheme = {"The bus was {} minutes late.": "negative", "We ate soup with {} friends.": "not_mentioned"}
+    labels = [Labelled(text.format(n), {"Q7": label}) for n in range(2, 22) for text, label in scheme.items()]
+    teach(analyzer.folder, labels, tmp_path / "taught")
+    frame = frame_of(spark, [text.format(45) for text in scheme], "id long, text string")
+    scored = score_frame(frame, "text", ["Q7"], analyzer=Analyzer(tmp_path / "taught"))
+    assert [row.Q7_label for row in scored.collect()] == ["negative", "not_mentioned"]
 
 
 def test_nothing_runs_until_it_is_asked_for(spark):

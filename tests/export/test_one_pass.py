@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -80,3 +81,20 @@ def test_weights_come_back_from_a_folder(tiny_model, tmp_path):
     assert back.weights.keys() == weights.keys()
     for name, value in weights.items():
         np.testing.assert_allclose(back.weights[name], value, atol=np.abs(value).max() / 127, err_msg=name)
+
+
+def test_a_gate_drops_only_what_it_may_and_changes_no_other_answer(tiny_model, tmp_path):
+    plain = OnePassModel.from_folder(ModelFolder.open(tiny_model))
+    layers = {name.replace("layer.0", "layer.1"): value for name, value in plain.weights.items()}
+    plain = replace(plain, weights=plain.weights | layers, shape=replace(plain.shape, num_hidden_layers=2))
+    shut = plain.with_gates([1])
+    shut.weights["gates.1.bias"][:] = -1
+    whole, gated = (
+        Analyzer(model.export(tmp_path / name, name))
+        .score("A fine lid.", ["price", "lid", "so " * 20])
+        .aspects
+        for name, model in (("plain", plain), ("shut", shut))
+    )
+    assert gated[1] == whole[1]
+    assert gated[0].scores == gated[2].scores != whole[0].scores
+    assert gated[0].label == "not_mentioned"

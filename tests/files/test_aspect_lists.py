@@ -37,12 +37,27 @@ def test_a_bad_file_is_named(tmp_path, content, message):
         read_aspects(tmp_path / "a.txt")
 
 
-NAMES = st.text(st.characters(codec="utf-8") | st.sampled_from('#,:;" -[\\'), max_size=12).filter(str.strip)
+def test_descriptions_and_literal_aspects(tmp_path):
+    (tmp_path / "a.txt").write_text(
+        "LOG-4 = shipping, late: or lost # ours\npremium: Zento plan [Literal]\nA=B\n"
+    )
+    assert read_aspects(tmp_path / "a.txt") == [
+        Aspect("LOG-4", description="shipping, late: or lost"),
+        Aspect("premium", ("Zento plan",), literal=True),
+        Aspect("A=B"),
+    ]
 
 
-@given(st.dictionaries(NAMES, st.lists(NAMES, max_size=3).map(tuple), min_size=1, max_size=4), st.text())
-def test_what_is_written_is_read(tmp_path_factory, names, note):
-    aspects = [Aspect(*item) for item in names.items()]
+PIECES = st.characters(codec="utf-8") | st.sampled_from([*'#,:;" -[\\=', " = ", "[literal]", "aspect"])
+WORDS = st.lists(PIECES, max_size=10).map("".join)
+NAMES = WORDS.filter(str.strip)
+ASPECTS = st.builds(
+    Aspect, NAMES, st.lists(NAMES, max_size=3).map(tuple), WORDS.map(str.strip), st.booleans()
+)
+
+
+@given(st.lists(ASPECTS, min_size=1, max_size=4, unique_by=lambda aspect: aspect.name), st.text())
+def test_what_is_written_is_read(tmp_path_factory, aspects, note):
     path = tmp_path_factory.mktemp("aspects") / "a.txt"
-    path.write_text(format_aspects(aspects, dict.fromkeys(names, note)), encoding="utf-8")
+    path.write_text(format_aspects(aspects, {aspect.name: note for aspect in aspects}), encoding="utf-8")
     assert read_aspects(path) == aspects

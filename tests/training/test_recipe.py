@@ -1,6 +1,7 @@
 """The whole recipe at toy size, from the public backbone to a model folder."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,9 @@ from aspectlite.training import own_rows
 SETTINGS = """
 name = "toy"
 seed = 1
+gated_layers = [1]
+held_out_lists = ["held"]
+export = { presence_shift = 0, gated_layers = [1], gate_loss = 0.01 }
 vocabulary = { commonest = 2000, min_count = 2 }
 dev = { sets = ["shop", "real_terms"], reviews_per_set = 20 }
 categories = { shop = [{ match = "cost.*", names = ["price", "cost"] }] }
@@ -24,7 +28,7 @@ mix = { shop = 1, real_terms = 1, written_kinds = 0.01 }
 
 [student]
 backbone = "cross-encoder/nli-deberta-v3-xsmall"
-layers = 1
+layers = 2
 epochs = 2
 pool_reviews = 10
 schedule = { learning_rate = 3e-4, batch_tokens = 256 }
@@ -43,7 +47,20 @@ epochs = 1
 strangers = 1
 schedule = { learning_rate = 1e-5, batch_tokens = 256, frozen_layers = 1 }
 mix = { shop = 1, written_kinds = 0.01 }
+
+[[lists]]
+name = "only"
+own_rows = []
+absent = 1
+invented = 10
+times = { others = 3 }
+schedule = { learning_rate = 3e-4, batch_tokens = 128 }
+mix = { shop = 1 }
 """
+LIST = [
+    {"name": "price", "other_names": ["cost"], "description": "what it costs"},
+    {"name": "smell", "other_names": ["odour"], "description": "how it smells"},
+]
 CODES = [("It cost a fortune.", "negative"), ("What a bargain!", "positive")]
 
 
@@ -72,6 +89,21 @@ def test_the_recipe_makes_a_model_that_has_learnt_its_data(tmp_path):
                 for text, label in CODES
             ),
         )
+    listed = [
+        {
+            "id": f"{batch}{n}{label}",
+            "text": f"{text} Order {n}.",
+            "list": batch,
+            "labels": {"price": label},
+            "evidence": {},
+        }
+        for batch in ("held", "trained")
+        for n in range(10)
+        for text, label in CODES
+    ]
+    write(tmp_path / "lists" / "shop.jsonl", listed)
+    write(tmp_path / "lists" / "lists.json", [{"held": LIST, "trained": LIST}])
+    shutil.copy(Path(__file__).parents[2] / "data" / "forms.toml", tmp_path)
     (tmp_path / "recipe.toml").write_text(SETTINGS)
 
     script = Path(__file__).parents[2] / "scripts" / "rebuild-model"
@@ -80,10 +112,11 @@ def test_the_recipe_makes_a_model_that_has_learnt_its_data(tmp_path):
 
     analyzer = Analyzer(tmp_path / "model")
     shape = analyzer.model.settings["architecture"]
-    assert shape["num_hidden_layers"] == 1
+    assert (shape["num_hidden_layers"], shape["gated_layers"]) == (2, [1])
     assert 2000 < shape["vocab_size"] < 20_000
     assert [analyzer.score(f"{text} Order 99.", ["price"]).aspects[0].label for text, _ in CODES] == [
         "negative",
         "positive",
     ]
+    assert analyzer.score("WHAT A BARGAIN! ORDER 99.", ["smell"]).aspects[0].label == "not_mentioned"
     assert analyzer.model.settings["sentiment_temperature"] != 1

@@ -25,7 +25,6 @@ NAME_TOKENS_PER_PASS = 320
 
 Floats = NDArray[np.float32]
 
-
 # What is said of a name that a gate dropped. On whole lists, about this share of them is mentioned.
 _DROPPED = Reading((1 / 3, 1 / 3, 1 / 3), presence=0.003)
 
@@ -196,7 +195,7 @@ class OnePassScorer:
     ) -> Verdict:
         """Each question is a window and a query for the words in it that carry the verdict."""
         strengths = ((window, read.text.keys[read.windows[window]] @ query) for window, query in questions)
-        evidence = read.words.phrases(strengths, self._settings["evidence_threshold"]) if questions else []
+        evidence = read.words.phrases(strengths, self._settings["evidence_threshold"])
         return decide(
             aspect, readings, spellings, list(map(read.span, evidence)), self._manifest.mixed_threshold
         )

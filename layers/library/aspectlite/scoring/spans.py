@@ -1,7 +1,7 @@
 """Widens what the model says of tokens to whole words and phrases."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -38,34 +38,39 @@ class Words:
 
     @cached_property
     def _bounds(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        firsts = np.array([word.tokens.start for word in self._words])
-        return firsts, np.array([word.tokens.stop for word in self._words])
+        firsts = np.array([word.tokens.start for word in self._words], np.intp)
+        return firsts, np.array([word.tokens.stop for word in self._words], np.intp)
 
     def terms(self, tags: Floats, threshold: float) -> list[tuple[int, int]]:
         """The aspect terms, from each token's logits for: outside, begins a term, continues one."""
         odds = np.exp(tags - tags.max(axis=1, keepdims=True))
-        inside = np.flatnonzero(self._per_word(1 - odds[:, 0] / odds.sum(axis=1)) > threshold)
+        shares = self._per_word(1 - odds[:, 0] / odds.sum(axis=1), slice(0, len(tags)))
+        inside = [index for index, share in shares if share > threshold]
         begins = (tags[:, 1] > tags[:, 2])[self._bounds[0]]
-        return self._join(inside.tolist(), set(np.flatnonzero(begins).tolist()))
+        return self._join(inside, set(np.flatnonzero(begins).tolist()))
 
     def phrases(self, strengths: Iterable[tuple[int, Floats]], threshold: float) -> list[tuple[int, int]]:
         """The words whose tokens pass the threshold in any of these windows, or else the strongest word."""
-        floor = -100.0
-        best = np.full(len(self._tokens.ids), floor, np.float32)
+        best: dict[int, Floats] = {}
         for window, values in strengths:
-            best[self._windows[window]] = np.maximum(best[self._windows[window]], values)
-        if best.max() == floor:
-            return []
-        per_word = self._per_word(best)
-        if phrases := self._join(np.flatnonzero(per_word > threshold).tolist(), set()):
+            best[window] = np.maximum(best.get(window, values), values)
+        # Only those windows' words, or a long review with many terms would take quadratic time.
+        per_word = {
+            index: value
+            for window in sorted(best)
+            for index, value in self._per_word(best[window], self._windows[window])
+        }
+        if phrases := self._join([index for index, value in per_word.items() if value > threshold], set()):
             return phrases
-        per_word[[word.is_sign for word in self._words]] = floor
-        return self._join([int(per_word.argmax())], set())
+        candidates = [index for index in per_word if not self._words[index].is_sign]
+        return self._join([max(candidates, key=per_word.__getitem__)], set()) if candidates else []
 
-    def _per_word(self, values: Floats) -> NDArray[np.float64]:
-        firsts, stops = self._bounds
+    def _per_word(self, values: Floats, tokens: slice) -> Iterator[tuple[int, float]]:
+        """The index of each word that begins among these tokens, and the mean of its tokens' values."""
+        first, last = np.searchsorted(self._bounds[0], [tokens.start, tokens.stop]).tolist()
+        starts, stops = (np.minimum(bound[first:last], tokens.stop) - tokens.start for bound in self._bounds)
         sums = np.concatenate([[0.0], np.cumsum(values, dtype=np.float64)])
-        return np.asarray((sums[stops] - sums[firsts]) / (stops - firsts))
+        return enumerate(((sums[stops] - sums[starts]) / (stops - starts)).tolist(), start=first)
 
     def _join(self, chosen: list[int], beginnings: set[int]) -> list[tuple[int, int]]:
         runs: list[list[Word]] = []
