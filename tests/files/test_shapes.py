@@ -209,6 +209,57 @@ SHAPES = [
         "Pros,Cons\n" + "the pay,long shifts\nkind people,old tools\n" * 20,
         headed("Pros", "Cons"),
     ),
+    shape(
+        "a comment on the review, and fields of the review that are not its text",
+        """Review Title,Review Content,Review Source,Comment Content,comment_author,Emotion (1-5)
+        Love It Already,Soft and warm,Email invite,So happy that you love it Ann,Shop team,5
+        Very Itchy Wool,Scratches my neck,Web form,Write to us and we will swap it,Shop team,2""",
+        untitled("Review Title", "Review Content"),
+        "Emotion (1-5)",
+    ),
+    shape(
+        "a verdict called feedback",
+        "Feedback,Comment\nPositive,Fast postage\nNegative,Never arrived",
+        untitled("Comment"),
+    ),
+    shape(
+        "a reason from a list, with details",
+        """cancellation_reason,cancellation_details
+        It is too expensive for me,We only used two of the features
+        I switched to another product,Exports kept failing for large files
+        It is too expensive for me,
+        I switched to another product,Sync was too slow""",
+        untitled("cancellation_details"),
+    ),
+    shape(
+        "rules, gaps and totals",
+        "id,stars,review\n\n-,-,\n1,5,Good\n2,1,Total\nTotal,6,\n```",
+        untitled("review"),
+        "stars",
+        reviews=2,
+    ),
+    shape(
+        "the ends of the scale beside the rating",
+        [{"_score": 1, "body": "Leaks", "stars": {"min": 1, "best": 5, "value": 2}}],
+        untitled("body"),
+        "stars.value",
+    ),
+    shape(
+        "a table by columns",
+        {"review": {"0": "Good lid", "1": "Bad lid"}, "stars": {"0": 5, "1": 1}},
+        untitled("review"),
+        "stars",
+        reviews=2,
+    ),
+    shape(
+        "names apart", {"columns": ["stars", "review"], "data": [[5, "Good"]]}, untitled("review"), "stars"
+    ),
+    shape(
+        "pages of reviews",
+        {"reviews": [{"page": 1, "items": [{"comment": "Good"}, {"comment": "Bad"}]}]},
+        untitled("comment"),
+        reviews=2,
+    ),
     shape("no header", "1,Awful price\n2,Lovely screen", untitled("column 2"), reviews=2),
     shape(
         "reviews under each product",
@@ -344,6 +395,11 @@ def read(folder, content, **options):
     (folder / "a.csv").write_text(content, encoding="utf-8")
     with open_reviews(folder / "a.csv", ReadOptions(**options)) as file:
         return [row.review for row in file]
+
+
+def test_a_column_of_questions_heads_each_answer(tmp_path):
+    reviews = read(tmp_path, "question,answer\nWhat did you like?,the pool\nWhat went wrong?,parking\n")
+    assert reviews[1]["text"] == [{"column": "answer", "text": "parking", "heading": "What went wrong?"}]
 
 
 def test_no_header_can_be_said(tmp_path):

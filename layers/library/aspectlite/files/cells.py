@@ -67,7 +67,7 @@ def are_choices(cells: Sequence[str], *, is_invited: bool = False) -> bool:
     """
     picked = Counter(piece.strip() for cell in cells for piece in set(re.split(r"[,;|]", cell)))
     once = sum(count == 1 for count in picked.values())
-    return len(cells) >= (5 if is_invited else 3) and (4 if is_invited else 2) * once <= len(picked)
+    return len(cells) >= (4 if is_invited else 3) and (4 if is_invited else 2) * once <= len(picked)
 
 
 def are_names(cells: Sequence[str]) -> bool:

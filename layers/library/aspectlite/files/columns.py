@@ -9,6 +9,7 @@ from aspectlite.files import headers
 from aspectlite.files.dates import is_date
 from aspectlite.files.ratings import are_ratings, as_text
 from aspectlite.files.table import Row, Table
+from aspectlite.request import MAX_HEADING_CHARACTERS
 
 TEXT_NAMES = (
     *("text", "review text", "review body", "review content", "comment text", "feedback text", "full text"),
@@ -17,6 +18,7 @@ TEXT_NAMES = (
 )
 ID_NAMES = ("id", "review id")
 ASPECTS_NAMES = ("aspects", "aspect")
+ROLES = ("id", "aspects", "question", "rating", "date")  # the fields of Columns that name one
 SOURCE = "source_file"  # the column that is added when rows come from several files or sheets
 
 
@@ -29,6 +31,7 @@ class Columns(NamedTuple):
     aspects: str | None = "aspects"
     # For a review in several columns or under a heading: each column, and its heading or "".
     headings: Mapping[str, str] = MappingProxyType({})
+    question: str | None = None  # a column that gives each row its own heading
     rating: str | None = None
     date: str | None = None
     aspects_give_way: bool = False  # a table's own aspects, unless the user chose them, yield to those asked
@@ -39,9 +42,16 @@ class Columns(NamedTuple):
         """Each column that is read as the review, and its heading."""
         return self.headings or {self.text: ""}
 
+    def heading(self, column: str, values: Mapping[str, Any]) -> str:
+        """Under which a row's cell in this column is read."""
+        asked = as_text(values.get(self.question))[:MAX_HEADING_CHARACTERS] if self.question else ""
+        return asked or (self.headings[column] if column in self.headings else headers.heading_of(column))
+
     def reading(self, texts: Mapping[str, str]) -> "Columns":
         main = next((name for name in texts if headers.role(name) == "body"), next(iter(texts)))
-        return self._replace(text=main, headings={} if texts == {main: ""} else dict(texts))
+        return self._replace(
+            text=main, headings={} if texts == {main: ""} and not self.question else dict(texts)
+        )
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict() | {"names": list(self.names), "headings": dict(self.headings)}
@@ -57,6 +67,13 @@ class UnclearColumns(InputError):
 
     holds_reviews = False  # whether some column surely does
     samples: Mapping[str, list[str]] = MappingProxyType({})
+
+
+def find_question(table: Table, sample: Sequence[Row]) -> str | None:
+    """Some surveys give each answer a row, with its question beside it."""
+    column = table.find("question", "question text", "prompt")
+    asked = filled_cells(sample, column) if column else []
+    return column if 2 * sum(map(headers.is_question, asked)) > len(asked) else None
 
 
 def find_rating(table: Table, sample: Sequence[Row]) -> str | None:

@@ -112,6 +112,8 @@ def _likely(table: Table, chosen: str | None, recorded: str | None, named: list[
     """`recorded` is the column that scoring took, which saw more of the header than results keep."""
     if chosen:
         return [table.require(chosen)]
+    if recorded == "":  # the user said that there is none
+        return []
     return list(dict.fromkeys([recorded, *named] if recorded and recorded in table.columns else named))
 
 

@@ -1,5 +1,6 @@
 """Finds the header in a grid of cells, and gives the rows below it."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
@@ -12,8 +13,10 @@ from aspectlite.files.table import SAMPLE_ROWS, Row, Table, check_columns, fille
 
 Cells = Sequence[Any]
 
-_MAX_HEADER_ROWS = 4
+_FURTHER_ROWS = 3
 _LINE_SHOWN = 2_000
+_RULE = re.compile(r"[\s`=-]*")
+_TOTAL = re.compile(r"(?i)\s*(?:grand |sub)?(?:totals?|sum):?\s*")
 
 
 def find_header(grid: Sequence[Sequence[object]], names: Collection[str]) -> int:
@@ -55,8 +58,10 @@ def grid_table(
         end = start
     else:
         header, end = head[start], start + 1
-        while end < min(len(head), start + _MAX_HEADER_ROWS) and _goes_on(header, head[end], head[end + 1 :]):
-            end += 1
+        for index in [index for index in range(end, len(head)) if filled(head[index])][:_FURTHER_ROWS]:
+            if not _goes_on(header, head[index], head[index + 1 :]):
+                break
+            end = index + 1
     # A separator at the end of each line makes no column.
     used = max(_used(cells[: len(header)]) for cells in head[start:])
     check_columns(used)
@@ -65,7 +70,7 @@ def grid_table(
         columns,
         _rows(enumerate(chain(head[end:], grid), end + 1), columns, head[:end], header, separator),
         labels=_labels(columns, head[start + 1 : end]),
-        header_rows=range(start + 1, end + 1),
+        header_rows=tuple(index + 1 for index in range(start, end) if filled(head[index])),
     )
 
 
@@ -94,8 +99,8 @@ def _goes_on(header: Cells, cells: Cells, below: Sequence[Cells]) -> bool:
     said = [str(cell).strip() for cell in cells if not is_blank(cell)]
     if not said or any(map(is_typed, said)):
         return False
-    if all(cell.startswith('{"') for cell in said):
-        return len(said) > 1
+    if sum(cell.startswith('{"') for cell in said) > max(len(said) / 2, 1):
+        return True
     echoes = sum(
         plain(str(one)) == plain(str(other)) != "" for one, other in zip(header, cells, strict=False)
     )
@@ -133,10 +138,21 @@ def _rows(
     order: Sequence[str] = columns
     for number, cells in grid:
         if (spelt := frozenset(_spelt(cells))) not in repeats:
-            if _used(cells):
+            if _is_record(cells):
                 yield _row(number, cells, order, separator)
         elif len(by_spelling) == len(columns) == _used(cells) and spelt == by_spelling.keys():
             order = [by_spelling[cell] for cell in _spelt(cells)]
+
+
+def _is_record(cells: Cells) -> bool:
+    """Whether it is not blank, a rule of dashes, the fence of a pasted block, or a row of totals."""
+    first = next((cell for cell in cells if not is_blank(cell)), "")
+    if not (is_total := _TOTAL.fullmatch(str(first))) and not _RULE.fullmatch(str(first)):
+        return True
+    rest = [cell for cell in cells if not is_blank(cell)][1:]
+    return not (
+        rest and all(map(is_typed, rest)) if is_total else all(_RULE.fullmatch(str(one)) for one in rest)
+    )
 
 
 def _spelt(cells: Cells) -> list[str]:

@@ -6,8 +6,14 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Literal
 
+from aspectlite.request import MAX_HEADING_CHARACTERS
+
 # body: the review itself. side: what was liked or not. topic: remarks on one thing. loose: any prose.
 Role = Literal["body", "title", "side", "topic", "question", "loose", "reply"]
+
+
+def _list(words: str) -> tuple[str, ...]:
+    return tuple(words.split())
 
 
 def _set(words: str) -> frozenset[str]:
@@ -18,14 +24,14 @@ def _set(words: str) -> frozenset[str]:
 _REMARKS = _set("review comment feedback remark opinion verbatim testimonial reason")
 _BODY = (_REMARKS - _set("reason")) | _set("text body content message sentence tweet")
 _TITLE = _set("title headline heading subject summary")
-_LOOSE = _set("description detail note answer response experience thought post story") | _BODY
+_LOOSE = _set("description detail note answer response experience thought post story overall reason") | _BODY
 _SIDES = _set(
     "pro con positive negative like liked dislike disliked love loved hate hated good bad best worst plus "
     "minus advantage disadvantage strength weakness weaknesses drawback upside downside highlight lowlight "
     "praise compliment complaint problem improve improved improvement better suggestion advice"
 )
-TRANSLATED = _set("translated translation english en")
-_FILLER = TRANSLATED | _set(
+_TRANSLATED = _set("translated translation english en")
+_FILLER = _TRANSLATED | _set(
     "the your of and or customer user guest client reviewer consumer full main raw original written free "
     "open ended short long"
 )
@@ -51,53 +57,24 @@ _FACTS = _set(
 )
 _WRAPPERS = _set("value label")
 
-_DATES: tuple[str, ...] = (
-    "date",
-    "created",
-    "create",
-    "posted",
-    "submitted",
-    "published",
-    "timestamp",
-    "datetime",
-    "time",
-    "at",
+# Of each kind, the surest word comes first.
+_DATES = _list(
+    "date created create posted submitted published timestamp datetime time at reviewed updated modified"
 )
-_DATES += ("reviewed", "updated", "modified", "day", "month", "when")
+_DATES += _list("day month when")
 _NEVER_THE_DATE = _set(
-    "version id birth dob joined registered scraped crawled exported fetched parent duration spent taken"
+    "version id birth dob joined registered scraped crawled exported parent duration spent taken"
 )
 _OTHER_DAYS = _set(
     "stay visit order purchase delivery experience travel trip check arrival response update last"
 )
-_RATINGS: tuple[str, ...] = (
-    "rating",
-    "stars",
-    "star",
-    "ratings",
-    "overall",
-    "score",
-    "rated",
-    "rate",
-    "nps",
-    "csat",
+_RATINGS = _list("rating stars star ratings overall score rated rate nps csat satisfaction satisfied likely")
+_THUMBS = _list("recommend recommended recommends recommendation voted thumb thumbs vote liked")
+_SCALE = re.compile(r"(?i)\b[01] ?(?:-|–|to) ?(?:5|10)\b|\bout of (?:5|10)\b")
+_NEVER_THE_RATING = frozenset(
+    _list("average avg mean aggregate weighted count number num votes helpful helpfulness useful usefulness")
+    + _list("sentiment confidence relevance parent min max best worst range")
 )
-_RATINGS += ("satisfaction", "satisfied", "likely")
-_THUMBS = (
-    "recommend",
-    "recommended",
-    "recommends",
-    "recommendation",
-    "voted",
-    "thumb",
-    "thumbs",
-    "vote",
-    "liked",
-)
-_NEVER_THE_RATING = _set(
-    "average avg mean aggregate count number num helpful helpfulness useful usefulness votes weighted "
-    "sentiment confidence relevance parent max"
-) - {"vote"}
 _REVIEWERS = _set("review reviewer user guest customer your overall")
 
 
@@ -124,7 +101,9 @@ def role(name: str) -> Role | None:
         return None
     if rest & _SIDES:
         return "side"
-    if set(own) & _REMARKS:
+    # "Food review" and "Comments on food", but not "Review source".
+    is_on_something = bool(set(words(name)) & {"on", "about", "for", "comments", "remarks"})
+    if len(own) > 1 and set(own if is_on_something else own[-1:]) & _REMARKS:
         return "topic"
     if re.fullmatch(r"(?i)q(uestion)?[ _]?\d\w*", name):
         return "question"
@@ -154,7 +133,8 @@ def invites_words(name: str) -> bool:
     said = words(name)
     if set(said) & (_REMARKS | _OPENERS):
         return said[:1] != ("which",)
-    return not is_closed(name) and (bool(set(said) & (_SIDES | _BODY)) or said[:1] == ("how",))
+    is_open = said[:1] == ("how",) or (said[:1] == ("what",) and said[2:3] == ("you",))
+    return not is_closed(name) and (is_open or bool(set(said) & (_SIDES | _BODY)))
 
 
 def is_closed(question: str) -> bool:
@@ -166,6 +146,10 @@ def is_reply(name: str) -> bool:
     answers = said & {"response", "responses", "answer"} and said & (_BUSINESS | _PREMISES | _set("review"))
     speaks = said & _BUSINESS and said & _set("comment message text note")
     return not is_question(name) and bool(said & _REPLY or answers or speaks or name.startswith("response."))
+
+
+def is_translation(name: str) -> bool:
+    return bool(_TRANSLATED.intersection(words(name)))
 
 
 def is_fact(name: str) -> bool:
@@ -185,7 +169,7 @@ def heading_of(name: str) -> str:
     """What the model is told of a column: nothing for a title or a body, else its name in plain words."""
     kind = role(name)
     if kind == "question" and is_question(name):
-        return " ".join(name.split())
+        return " ".join(name.split())[:MAX_HEADING_CHARACTERS]
     if kind not in ("side", "topic"):
         return ""
     said = [word for word in _own_words(name) if word not in _set("text content body")]
@@ -216,9 +200,9 @@ def rating_names(labels: Mapping[str, str]) -> list[str]:
     ranks = {}
     for column, label in labels.items():
         said = set(words(label))
-        known = said.intersection(_RATINGS + _THUMBS)
+        known = said.intersection(_RATINGS + _THUMBS) or ({"rated"} if _SCALE.search(label) else set())
         if known and (is_question(label) or not (is_reply(label) or said & _NEVER_THE_RATING)):
-            is_partial = bool(said - known - _REVIEWERS) and not said & _REVIEWERS
+            is_partial = bool(set(_own_words(label)) - known) and not said & _REVIEWERS
             ranks[column] = (
                 is_thumb(label),
                 is_partial,
@@ -229,7 +213,7 @@ def rating_names(labels: Mapping[str, str]) -> list[str]:
 
 
 def is_thumb(name: str) -> bool:
-    return not set(words(name)).intersection(_RATINGS)
+    return not set(words(name)).intersection(_RATINGS) and not _SCALE.search(name)
 
 
 def is_of_a_thing(name: str) -> bool:

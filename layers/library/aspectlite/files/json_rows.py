@@ -108,7 +108,17 @@ def _fault(error: Exception) -> str:
 
 
 def _is_request(value: object) -> bool:
-    return isinstance(value, dict) and "text" not in value and isinstance(value.get("reviews"), list)
+    if (
+        not isinstance(value, dict)
+        or "text" in value
+        or not isinstance(reviews := value.get("reviews"), list)
+    ):
+        return False
+    return (
+        "aspects" in value
+        or not reviews
+        or any(not isinstance(one, dict) or "text" in one for one in reviews)
+    )
 
 
 def _reviews(value: Any) -> list[object]:

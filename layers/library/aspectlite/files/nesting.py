@@ -6,6 +6,8 @@ from typing import Any
 
 from aspectlite.files import headers
 
+PARENT = "parent."  # before the fields of what holds the reviews, such as their product
+
 _MAX_DEPTH = 12
 _JUDGED = 50  # records of each collection
 _EACH = "*"
@@ -18,6 +20,8 @@ def find_records(values: Sequence[object], *, is_named: bool = False) -> list[ob
 
     With `is_named`, only a collection whose fields are named as reviews' are will do.
     """
+    if len(values) == 1 and (rows := _transposed(values[0])):
+        return rows
     if any(isinstance(value, dict) and not isinstance(value.get("text", {}), dict) for value in values):
         return None
     found: defaultdict[Path, list[object]] = defaultdict(list)
@@ -34,6 +38,23 @@ def find_records(values: Sequence[object], *, is_named: bool = False) -> list[ob
     return found[best]
 
 
+def _transposed(value: object) -> list[object]:
+    """The rows of a table in two forms that pandas writes: by column, or with its names apart."""
+    match value:
+        case {"columns": [str(), *_] as names, "data": [list(), *_] as data}:
+            return [
+                dict(zip(map(str, names), row, strict=False)) if isinstance(row, list) else row
+                for row in data
+            ]
+    if not isinstance(value, dict) or not value or not all(isinstance(one, dict) for one in value.values()):
+        return []
+    rows, *others = value.values()
+    if not all(key.isdecimal() and not isinstance(cell, dict) for key, cell in rows.items()):
+        return []
+    is_table = all(one.keys() == rows.keys() for one in others)
+    return [{name: column[row] for name, column in value.items()} for row in rows] if is_table else []
+
+
 def _collected(value: object, path: Path, around: Mapping[str, object]) -> Iterator[tuple[Path, object]]:
     """Each member of each collection. `around` are the fields of those that hold it, such as its product."""
     if len(path) > _MAX_DEPTH:
@@ -46,7 +67,7 @@ def _collected(value: object, path: Path, around: Mapping[str, object]) -> Itera
         if _EACH in path:
             around = {
                 **around,
-                **{f"parent.{key}": one for key, one in value.items() if not isinstance(one, dict | list)},
+                **{PARENT + key: one for key, one in value.items() if not isinstance(one, dict | list)},
             }
         for key, inner in value.items():
             if isinstance(inner, dict | list) and key != "aspects" and not headers.is_reply(key):
@@ -61,7 +82,7 @@ def _collected(value: object, path: Path, around: Mapping[str, object]) -> Itera
         elif not isinstance(member, list):
             yield (*path, _EACH), member
         yield from _collected(
-            member, (*path, _EACH), around if key is None else {**around, "parent.key": key}
+            member, (*path, _EACH), around if key is None else {**around, f"{PARENT}key": key}
         )
 
 
@@ -85,7 +106,7 @@ def _fit(path: Path, records: Sequence[object]) -> tuple[bool, bool, int, int]:
     words, is_named = 0, False
     for record in records[:_JUDGED]:
         for name, cell in flattened(record if isinstance(record, dict) else {key: record}).items():
-            if isinstance(cell, str) and not name.startswith("parent."):
+            if isinstance(cell, str) and not name.startswith(PARENT):
                 words += cell.count(" ")
                 is_named |= headers.role(name) in ("body", "side", "question")
     # The one object around everything may well have a "message" of its own.

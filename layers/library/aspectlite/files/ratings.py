@@ -45,7 +45,7 @@ def are_ratings(name: str, cells: Sequence[str]) -> bool:
     if 2 * len(values) <= len(cells) or max(values) > 100:
         return False
     if headers.is_thumb(name):  # "thumbs up" may count those who found the review helpful
-        return set(values) <= {0, 1} or ("recommend" in headers.words(name) and max(values) <= 10)
+        return set(values) <= {0, 1} or ("recommend" in name.lower() and max(values) <= 10)
     # Reviewers give whole and half stars. A 4.3 that stands in row after row is everyone's average.
     is_fine = 2 * sum(2 * value != round(2 * value) for value in values) > len(values)
     is_average = is_fine and (headers.is_of_a_thing(name) or len(set(values)) <= min(3, len(values) / 2))

@@ -8,10 +8,12 @@ from typing import Any
 from aspectlite.files.columns import (
     ASPECTS_NAMES,
     ID_NAMES,
+    ROLES,
     SOURCE,
     TEXT_NAMES,
     Columns,
     find_date,
+    find_question,
     find_rating,
 )
 from aspectlite.files.formats import read_tables
@@ -65,8 +67,7 @@ class Reading:
             usual = spelling.setdefault(plain(name), name)
             renamed.setdefault(name, name if usual in self.columns.names else usual)
         roles: dict[str, Any] = {
-            role: renamed.get(column := getattr(self.columns, role), column)
-            for role in ("id", "aspects", "rating", "date")
+            role: renamed.get(column := getattr(self.columns, role), column) for role in ROLES
         }
         columns = self.columns._replace(names=tuple(renamed[name] for name in self.columns.names), **roles)
         texts = {renamed.get(name, name): heading for name, heading in self.columns.texts.items()}
@@ -123,14 +124,16 @@ def _reading(source: Source, table: Table, options: ReadOptions) -> Reading:
         else column(options.aspects_column, ASPECTS_NAMES)
     )
     rating, date = find_rating(flat, sample), find_date(flat, sample)
+    question = find_question(flat, sample)
     if options.text_columns:
         texts = chosen_texts(flat, options.text_columns)
     else:
-        texts = find_texts(flat, sample, taken=(id_column, aspects, rating, date))
+        texts = find_texts(flat, sample, taken=(id_column, aspects, question, rating, date))
     columns = Columns(
         table.columns,
         id=id_column,
         aspects=aspects,
+        question=None if question in texts.headings else question,
         rating=None if rating in texts.headings else rating,
         date=date,
         aspects_give_way=bool(aspects) and not table.is_json and not options.aspects_column,
@@ -155,7 +158,12 @@ def describe(readings: Sequence[Reading], columns: Columns, skipped: Sequence[st
     if not columns.names:
         return ()
     taken = [f"Reading reviews from {_listed(columns.texts)} (see --text-column)"]
-    roles = {"ratings": columns.rating, "dates": columns.date, "ids": columns.id}
+    roles = {
+        "questions": columns.question,
+        "ratings": columns.rating,
+        "dates": columns.date,
+        "ids": columns.id,
+    }
     taken += [
         f"{role} from {_listed([name])}" for role, name in roles.items() if name and name in columns.names
     ]

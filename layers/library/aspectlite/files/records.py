@@ -10,7 +10,6 @@ from itertools import accumulate, chain, repeat
 from typing import Any, NamedTuple, TypeVar
 
 from aspectlite.files.columns import Columns
-from aspectlite.files.headers import heading_of
 from aspectlite.files.nesting import flattened
 from aspectlite.files.rows import NO_WORDS, ReviewRow, parts_of
 from aspectlite.files.stamps import KEY, SETTINGS, Stamp
@@ -69,7 +68,7 @@ class ScoredRow(NamedTuple):
     def of(cls, row: ReviewRow, result: Result, columns: Columns) -> "ScoredRow":
         result = Result(row.id, result.aspects, result.warnings, result.error)
         if columns.headings:
-            parts = parts_of(row.values, columns.headings)
+            parts = parts_of(row.values, columns)
             return cls(row.number, "\n".join(part.text for part in parts), row.values, result, parts)
         text = row.values.get(columns.text)
         return cls(row.number, "" if text is None else str(text), row.values, result)
@@ -143,7 +142,7 @@ def read_parts(names: Iterable[str], cells: Mapping[str, Any], columns: Columns)
         )
         return "" if cell is None else str(cell)
 
-    return tuple(Part(name, text(name), columns.headings.get(name, heading_of(name))) for name in names)
+    return tuple(Part(name, text(name), columns.heading(name, cells)) for name in names)
 
 
 def under_own_names(row: ScoredRow, columns: Columns) -> ScoredRow:

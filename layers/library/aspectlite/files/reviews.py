@@ -12,9 +12,10 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from aspectlite.errors import InputError
-from aspectlite.files.columns import SOURCE, Columns, UnclearColumns
+from aspectlite.files.columns import ROLES, SOURCE, Columns, UnclearColumns
 from aspectlite.files.headers import reading_order
 from aspectlite.files.identity import identity, is_distinctive
 from aspectlite.files.readings import Reading, ReadOptions, describe, readings_of
@@ -124,14 +125,10 @@ def _joint(readings: list[Reading]) -> Columns:
     each = [one.columns for one in readings]
     names = dict.fromkeys(name for columns in each for name in columns.names)
     texts = {name: heading for columns in each for name, heading in columns.texts.items()}
-    id_, aspects, rating, date = (
-        next(filter(None, (getattr(columns, role) for columns in each)), None)
-        for role in ("id", "aspects", "rating", "date")
-    )
-    give_way = any(columns.aspects_give_way for columns in each)
-    joint = Columns(
-        (*names, SOURCE), id=id_, aspects=aspects, rating=rating, date=date, aspects_give_way=give_way
-    )
+    roles: dict[str, Any] = {
+        role: next(filter(None, (getattr(one, role) for one in each)), None) for role in ROLES
+    }
+    joint = Columns((*names, SOURCE), aspects_give_way=any(one.aspects_give_way for one in each), **roles)
     return joint.reading(dict(sorted(texts.items(), key=lambda text: reading_order(text[0]))))
 
 

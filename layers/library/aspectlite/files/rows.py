@@ -33,7 +33,7 @@ def read_row(row: Row, columns: Columns, *, is_json: bool = False) -> ReviewRow:
     if any(isinstance(cell, bytes) for cell in cells.values()):
         fault = InputError("wrong_encoding", "The review's bytes are not UTF-8. Store it as a string.")
         return ReviewRow(row.number, row.values, fault, id_)
-    parts = parts_of(row.values, columns.texts)
+    parts = parts_of(row.values, columns)
     has_rating = columns.rating and not is_blank(row.values.get(columns.rating))
     says_so = any(isinstance(cell, str) and cell.strip() for cell in cells.values())  # in a placeholder
     is_misspelt = is_json and "text" not in review and closest(row.values, ["text"])
@@ -45,17 +45,14 @@ def read_row(row: Row, columns: Columns, *, is_json: bool = False) -> ReviewRow:
     return ReviewRow(row.number, row.values, review, id_)
 
 
-def parts_of(values: Mapping[str, Any], texts: Mapping[str, str]) -> tuple[Part, ...]:
+def parts_of(values: Mapping[str, Any], columns: Columns) -> tuple[Part, ...]:
     """The cells in which something is said. Beside others, a bare number says nothing."""
     parts = []
-    for column, heading in texts.items():
-        cell = values.get(column)
-        if not (
-            is_blank(cell)
-            or is_placeholder(str(cell), heading or column)
-            or (len(texts) > 1 and is_typed(cell))
-        ):
-            parts.append(Part(column, str(cell), heading))
+    for column, heading in columns.texts.items():
+        if is_blank(cell := values.get(column)) or (len(columns.texts) > 1 and is_typed(cell)):
+            continue
+        if not is_placeholder(str(cell), heading or column):
+            parts.append(Part(column, str(cell), columns.heading(column, values) if columns.headings else ""))
     return tuple(parts)
 
 

@@ -38,7 +38,7 @@ class Table:
     labels: Mapping[str, str] = field(
         default_factory=dict
     )  # the question that a second header row spells out
-    header_rows: range = range(0)  # the rows of a grid that were taken for its header
+    header_rows: tuple[int, ...] = ()  # the rows of a grid that were taken for its header
     notes: tuple[str, ...] = ()  # on what was left out
 
     def __iter__(self) -> Iterator[Row]:

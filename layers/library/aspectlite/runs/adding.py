@@ -109,7 +109,7 @@ class Addition:
             key = identity(cells, cells.get(new.id or "") or row.result.id, new)
             self._seen.update([(key, None), (key, values[SOURCE])])
             # The first release read one column of several.
-            if rereads and new.headings and (parts := parts_of(cells, new.headings)) and not row.parts:
+            if rereads and new.headings and (parts := parts_of(cells, new)) and not row.parts:
                 values |= {part.column: part.text for part in parts}
                 return ScoredRow(
                     row.number, "\n".join(part.text for part in parts), values, Result(row.result.id), parts
