@@ -10,8 +10,10 @@ from aspectlite.results import Mention, Notice, Result, Span, Verdict
 
 if TYPE_CHECKING:
     from aspectlite.analyzer import Analyzer
+    from aspectlite.engines.frame_reports import report_frame
     from aspectlite.engines.frames import score_frame
     from aspectlite.engines.sql import register_duckdb
+    from aspectlite.report.report import Report
 
 __all__ = [
     "Analyzer",
@@ -21,10 +23,12 @@ __all__ = [
     "Mention",
     "ModelError",
     "Notice",
+    "Report",
     "Result",
     "Span",
     "Verdict",
     "register_duckdb",
+    "report_frame",
     "score_frame",
 ]
 
@@ -35,6 +39,8 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 _LAZY = {
     "Analyzer": "aspectlite.analyzer",
     "register_duckdb": "aspectlite.engines.sql",
+    "Report": "aspectlite.report.report",
+    "report_frame": "aspectlite.engines.frame_reports",
     "score_frame": "aspectlite.engines.frames",
 }
 

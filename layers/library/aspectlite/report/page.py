@@ -1,23 +1,28 @@
-"""Lays findings out as one HTML page, with no scripts and nothing to fetch."""
+"""Draws the findings as one HTML page, with no scripts and nothing to fetch."""
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from aspectlite.report.findings import Findings, Slice
+from aspectlite.findings.figures import Figure
+from aspectlite.findings.find import Findings
+from aspectlite.findings.statistics import FEWEST_RATINGS, Share
+from aspectlite.report.document import line_for
 from aspectlite.report.quotes import excerpt, sentence
-from aspectlite.report.statistics import FEWEST_RATINGS
+from aspectlite.report.summary import extent, percent, plural, summary
 
 # Together these keep the page small, however many reviews there are and however long.
-_REVIEWS_ON_PAGE = 3_000
+_REVIEWS_ON_PAGE = 4_000
 _REVIEWS_IN_LIST = 50
 _REVIEW_CHARACTERS = 600
 _QUOTE_CHARACTERS = 220
 
 
-def render(findings: Findings, title: str) -> str:
+def render(findings: Findings, title: str, link: Callable[[Figure], str] | None = None) -> str:
+    """`link` gives the address at which a server shows all the reviews behind a figure."""
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -27,33 +32,34 @@ def render(findings: Findings, title: str) -> str:
     )
     environment.filters.update(
         number="{:,}".format,
-        percent=_percent,
-        extent=lambda value, whole: f"{100 * min(value / whole, 1):.1f}%",
-        excerpt=lambda opinion: excerpt(opinion.text, opinion.verdict, _REVIEW_CHARACTERS),
-        sentence=lambda opinion: sentence(opinion.text, opinion.verdict, _QUOTE_CHARACTERS),
+        percent=percent,
+        plural=plural,
+        extent=lambda value, whole: f"{100 * min(value / whole, 1) if whole else 0:.1f}%",
+        excerpt=partial(excerpt, length=_REVIEW_CHARACTERS),
+        sentence=partial(sentence, length=_QUOTE_CHARACTERS),
         axis_end=_axis_end,
+        line=line_for,
     )
-    lists = sum(len(aspect.samples) for aspect in findings.aspects)
-    return environment.get_template("report.html").render(
-        vars(findings),
-        title=title,
-        costliest=findings.costliest,
-        rising=findings.rising,
-        praised=findings.praised,
+    lists = sum(len(aspect.issues) + 1 + len(aspect.verdicts) for aspect in findings.aspects)
+    environment.globals.update(
+        findings=findings,
+        reviews=findings.reviews,
+        link=link,
+        ranks={aspect.name: rank for rank, aspect in enumerate(findings.aspects, start=1)},
         listed=max(1, min(_REVIEWS_IN_LIST, _REVIEWS_ON_PAGE // max(lists, 1))),
+        darkest=lambda column: max(
+            one.low for aspect in findings.aspects for one in aspect.comparisons[column]
+        ),
         fewest_ratings=FEWEST_RATINGS,
     )
+    return environment.get_template("report.html").render(
+        title=title, extent=extent(findings), summary=summary(findings)
+    )
 
 
-def _percent(share: float) -> str:
-    if 0 < share < 0.0005:
-        return "<0.1%"
-    return f"{share:.1%}" if 0 < share < 0.0995 or 0.995 <= share < 1 else f"{share:.0%}"
-
-
-def _axis_end(slices: Sequence[Slice]) -> float:
+def _axis_end(slices: Sequence[Share]) -> float:
     """A round share above every bar. The long interval of a nearly empty slice may run off the chart."""
-    shares = [one.complaints for one in slices if one.complaints.total]
+    shares = [one for one in slices if one.total] or [Share(0, 0)]
     usual = 2 * statistics.median(share.high for share in shares)
     reach = max(max(share.value, min(share.high, usual)) for share in shares)
     unit: float = 10 ** math.floor(math.log10(reach))

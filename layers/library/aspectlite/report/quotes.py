@@ -1,15 +1,18 @@
 """Cuts a review down to the part that matters, and marks its evidence."""
 
-import re
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from aspectlite.findings.find import Opinion
+from aspectlite.findings.reviews import Review
 from aspectlite.results import Verdict
+from aspectlite.text.sentences import sentences
 from aspectlite.text.words import NameFinder
 
-Mark = Literal["", "mention", "evidence"]
+Mark = Literal["", "mention", "evidence", "heading"]
 
-SENTENCE_END = re.compile(r"[.!?…]+[\"'”)]*\s+|\n+")
+_LONGEST_HEADING = 60
+_SILENCE = Verdict("", "not_mentioned", 1.0, {})
 
 
 class Piece(NamedTuple):
@@ -17,27 +20,24 @@ class Piece(NamedTuple):
     mark: Mark = ""
 
 
-def excerpt(text: str, verdict: Verdict, length: int) -> list[Piece]:
+def excerpt(opinion: Opinion, length: int) -> list[Piece]:
     """The whole review if it is within `length`, or else that much around the verdict's words."""
-    return _marked(text, verdict, *_around(text, _anchor(text, verdict), 0, len(text), length))
+    text, verdict = opinion.review.text, opinion.verdict or _SILENCE
+    return _marked(opinion.review, verdict, *_around(text, _anchor(text, verdict), 0, len(text), length))
 
 
-def sentence(text: str, verdict: Verdict, length: int) -> list[Piece]:
+def sentence(opinion: Opinion, length: int) -> list[Piece]:
     """The sentence that holds the verdict's words, cut to `length`."""
+    text, verdict = opinion.review.text, opinion.verdict or _SILENCE
     anchor = _anchor(text, verdict)
-    return _marked(text, verdict, *_around(text, anchor, *sentence_around(text, anchor), length))
-
-
-def sentence_around(text: str, place: int) -> tuple[int, int]:
-    breaks = [match.end() for match in SENTENCE_END.finditer(text)]
-    start = max((one for one in breaks if one <= place), default=0)
-    end = min((one for one in breaks if one > place), default=len(text))
-    return start, len(text[:end].rstrip())
+    start, end = next((one for one in sentences(text) if anchor < one[1]), (0, len(text)))
+    return _marked(opinion.review, verdict, *_around(text, anchor, start, end, length))
 
 
 def _mentions(text: str, verdict: Verdict) -> list[tuple[int, int]]:
     """A file with a column per aspect keeps no mentions, so they are found again."""
-    return [(one.start, one.end) for one in verdict.mentions] or NameFinder(text).find(verdict.aspect)
+    kept = [(one.start, one.end) for one in verdict.mentions]
+    return kept if kept or not verdict.aspect else NameFinder(text).find(verdict.aspect)
 
 
 def _anchor(text: str, verdict: Verdict) -> int:
@@ -56,14 +56,20 @@ def _around(text: str, anchor: int, first: int, last: int, length: int) -> tuple
     return start, end
 
 
-def _marked(text: str, verdict: Verdict, start: int, end: int) -> list[Piece]:
+def _marked(review: Review, verdict: Verdict, start: int, end: int) -> list[Piece]:
     # A mark for each character, since mentions and evidence may overlap.
+    text = review.text
     marks: dict[int, Mark] = {}
     for first, last in _mentions(text, verdict):
         marks |= dict.fromkeys(range(max(first, start), min(last, end)), "mention")
     for span in verdict.evidence:
         marks |= dict.fromkeys(range(max(span.start, start), min(span.end, end)), "evidence")
+
     pieces = [Piece("… ")] if text[:start].strip() else []
-    for mark, places in groupby(range(start, end), lambda place: marks.get(place, "")):
-        pieces.append(Piece("".join(text[place] for place in places), mark))
+    for offset, part in review.shown_parts():
+        shown = range(max(start, offset), min(end, offset + len(part.text) + 1))
+        if shown and part.heading:  # without "Cons", a bare "parking" is no complaint
+            pieces.append(Piece(f"{part.heading[:_LONGEST_HEADING].rstrip(':')}: ", "heading"))
+        for mark, places in groupby(shown, lambda place: marks.get(place, "")):
+            pieces.append(Piece("".join(text[place] for place in places), mark))
     return [*pieces, Piece(" …")] if text[end:].strip() else pieces

@@ -1,13 +1,15 @@
 """Cuts a stretch of dates into days, weeks, months, quarters or years."""
 
 from collections.abc import Callable, Sequence
-from datetime import date
+from datetime import date, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 _MOST_PERIODS = 36
 # Finer periods than this allows show only noise.
 _REVIEWS_PER_PERIOD = 30
 _ALWAYS_ALLOWED = 12
+_LONG_SILENCE = timedelta(days=180)
 
 
 class _Unit(NamedTuple):
@@ -16,9 +18,12 @@ class _Unit(NamedTuple):
     label: Callable[[int], str]
 
 
-def _day_label(ordinal: int) -> str:
-    day = date.fromordinal(ordinal)
+def spelt(day: date) -> str:
     return f"{day.day} {day:%b %Y}"
+
+
+def _day_label(ordinal: int) -> str:
+    return spelt(date.fromordinal(ordinal))
 
 
 _UNITS = (
@@ -38,18 +43,24 @@ class Periods(NamedTuple):
     unit: str
     labels: list[str]
     of_review: list[int]  # an index into `labels`, or -1
+    first: date
+    last: date
 
 
 def split_into_periods(days: Sequence[date | None]) -> Periods:
     """Consecutive periods, the empty ones too. A few stray dates far from the rest fall in none."""
     known = sorted(filter(None, days))
-    strays = len(known) // 200
-    first, last = known[strays], known[-1 - strays]
+    few = max(1, len(known) // 20) if len(known) > 4 else 0
+    far = max(_LONG_SILENCE, known[-1 - few] - known[few])
+    first, last = _before_a_gap(known[few::-1], far), _before_a_gap(known[-1 - few :], far)
     wanted = min(_MOST_PERIODS, max(_ALWAYS_ALLOWED, len(known) // _REVIEWS_PER_PERIOD))
     unit = next((unit for unit in _UNITS if unit.number(last) - unit.number(first) < wanted), _UNITS[-1])
-    reach = last - first
-    near = [day for day in known if first - reach / 4 <= day <= last + reach / 4]
-    numbers = range(unit.number(near[0]), unit.number(near[-1]) + 1)
-    index = {number: position for position, number in enumerate(numbers)}
-    of_review = [index.get(unit.number(day), -1) if day else -1 for day in days]
-    return Periods(unit.name, list(map(unit.label, numbers)), of_review)
+    start = unit.number(first)
+    of_review = [unit.number(day) - start if day and first <= day <= last else -1 for day in days]
+    return Periods(
+        unit.name, list(map(unit.label, range(start, unit.number(last) + 1))), of_review, first, last
+    )
+
+
+def _before_a_gap(outwards: Sequence[date], far: timedelta) -> date:
+    return next((day for day, further in pairwise(outwards) if abs(further - day) > far), outwards[-1])
