@@ -6,13 +6,13 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from aspectlite.service.answers import describe_crash
+from aspectlite.cloud.faults import judge
 from handler import model, telemetry
 
 # A snapshot or a provisioned instance starts before any caller waits. Otherwise the first call loads the
 # model, since Lambda would start over if a large one took more than 10 seconds here.
 if os.environ.get("AWS_LAMBDA_INITIALIZATION_TYPE", "on-demand") != "on-demand":
-    model.load()
+    model.analyzer()
 
 
 def handle(event: Any, context: LambdaContext) -> dict[str, Any]:
@@ -22,9 +22,12 @@ def handle(event: Any, context: LambdaContext) -> dict[str, Any]:
     try:
         return _answer(kind, event, context)
     except Exception as error:
-        telemetry.logger.error("The call crashed", extra=describe_crash(error))
-        # Lambda logs the message: it must not quote a review, and a lone surrogate would end the runtime.
-        raise RuntimeError(f"The call failed with {type(error).__name__}. The log says where.") from None
+        fault = judge(error, "The call failed")
+        if kind == "direct" and fault.is_callers:
+            return {"error": fault.error.to_dict()}
+        # A function error makes Lambda try an asynchronous call again. It logs the message, so that must
+        # not quote a review, nor hold a lone surrogate, which would end the runtime.
+        raise RuntimeError(ascii(f"{fault.error.code}: {fault.error.message}")[1:-1]) from None
     finally:
         telemetry.end(time.monotonic() - started)
 
@@ -52,9 +55,9 @@ def _answer(kind: str, event: Any, context: LambdaContext) -> dict[str, Any]:
 
         return queues.handle(event, context)
     if kind == "upload":
-        from handler import jobs
+        from handler import uploads
 
-        return jobs.handle(event)
+        return {"jobs": uploads.start_jobs(event, attempt=1)}
     from handler import direct
 
     return direct.handle(event, context)

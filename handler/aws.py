@@ -1,40 +1,38 @@
 """Clients, each made when it is first needed and kept for warm calls."""
 
-import os
 from functools import cache
-from typing import TYPE_CHECKING
-
-import boto3
-from botocore.config import Config
+from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from mypy_boto3_events import EventBridgeClient
     from mypy_boto3_s3 import S3Client
     from mypy_boto3_sqs import SQSClient
 
-# With boto3's timeouts of a minute, one stalled connection would outlast an HTTP caller.
-_CONFIG = Config(
-    retries={"mode": "standard", "total_max_attempts": 4},
-    connect_timeout=3,
-    read_timeout=10,
-    max_pool_connections=32,
-)
+# To connect, and to read. With boto3's own minute, one stalled connection would outlast an HTTP caller.
+TIMEOUTS: Any = 3, 10
 
 
-def data_bucket() -> str:
-    return os.environ["ASPECTLITE_BUCKET"]
-
-
-@cache
 def s3() -> "S3Client":
-    return boto3.client("s3", config=_CONFIG)
+    return cast("S3Client", client("s3"))
 
 
-@cache
 def sqs() -> "SQSClient":
-    return boto3.client("sqs", config=_CONFIG)
+    return cast("SQSClient", client("sqs"))
+
+
+def events() -> "EventBridgeClient":
+    return cast("EventBridgeClient", client("events"))
 
 
 @cache
-def events() -> "EventBridgeClient":
-    return boto3.client("events", config=_CONFIG)
+def client(service: Any) -> object:
+    import boto3  # HTTP and direct calls do without it
+    from botocore.config import Config
+
+    settings = Config(
+        retries={"mode": "standard", "total_max_attempts": 4},
+        connect_timeout=TIMEOUTS[0],
+        read_timeout=TIMEOUTS[1],
+        max_pool_connections=32,
+    )
+    return boto3.client(service, config=settings)

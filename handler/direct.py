@@ -3,23 +3,18 @@
 import json
 from typing import Any
 
-from aspectlite.errors import InputError, ModelError
+from aspectlite.cloud.guard import CRASHED, Budget, Context
+from aspectlite.errors import AspectliteError
 from aspectlite.request import parse_request
-from aspectlite.service.answers import Context, answer, deadline_of
+from aspectlite.service.answers import answer
 from handler import model, telemetry
 
 
 def handle(event: object, context: Context) -> dict[str, Any]:
-    deadline = deadline_of(context)
-    try:
-        request = parse_request(event)
-        answered = answer(model.analyzer(), request, deadline)
-    except InputError as error:
-        telemetry.logger.warning("The request was refused", extra={"code": error.code})
-        return {"error": error.to_dict()}
-    except ModelError as error:
-        telemetry.logger.error("The model is unavailable", extra={"error": error.to_dict()})
-        return {"error": error.to_dict()}
+    budget, request = Budget.of(context), parse_request(event)
+    answered = answer(model.analyzer(), request, budget)
+    if answered.errors[CRASHED.code] and not answered.scored:  # failing the call costs nobody an answer
+        raise AspectliteError(CRASHED.code, CRASHED.message)
     telemetry.count_answer(answered)
     response: dict[str, Any] = json.loads(answered.body)
     return response

@@ -3,8 +3,8 @@
 import base64
 from typing import Any
 
+from aspectlite.cloud.guard import Budget, Context
 from aspectlite.errors import InputError
-from aspectlite.service.answers import Context, deadline_of
 from aspectlite.service.routes import Call, error_response, respond
 from handler import model, telemetry
 
@@ -17,9 +17,9 @@ def handle(event: dict[str, Any], context: Context) -> dict[str, Any]:
     # The id that the caller sees in the response's headers.
     telemetry.logger.append_keys(gateway_request_id=gateway.get("requestId"))
     is_function_url = ".lambda-url." in str(gateway.get("domainName"))
-    deadline = deadline_of(context, float("inf") if is_function_url else _GATEWAY_SECONDS)
+    budget = Budget.of(context, float("inf") if is_function_url else _GATEWAY_SECONDS)
     try:
-        response = respond(Call(*_route(event), _body(event), model.analyzer, deadline))
+        response = respond(Call(*_route(event), _body(event), model.analyzer, budget))
     except InputError as error:
         response = error_response(error)
     if response.answer:

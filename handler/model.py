@@ -3,11 +3,10 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from aspectlite.models.folder import ModelFolder
 from aspectlite.models.s3 import fetch, remove_partial_downloads
-from handler import aws
+from handler.download import open_object
 
 if TYPE_CHECKING:
     from aspectlite.analyzer import Analyzer
@@ -15,30 +14,17 @@ if TYPE_CHECKING:
 _MEGABYTES_PER_CORE = 1769
 
 
-class Loaded(NamedTuple):
-    folder: ModelFolder
-    analyzer: "Analyzer"
-
-
 @cache
-def load() -> Loaded:
+def analyzer() -> "Analyzer":
     # /tmp outlives a timeout, and no other process shares it.
     remove_partial_downloads()
     location, version = os.environ["ASPECTLITE_MODEL"], os.environ.get("ASPECTLITE_MODEL_VERSION")
     with ThreadPoolExecutor(1) as pool:
-        download = pool.submit(fetch, location, aws.s3(), version=version)
+        download = pool.submit(fetch, location, open_object, version=version)
         from aspectlite.analyzer import Analyzer  # numpy and onnxruntime, while the bytes arrive
 
         folder = download.result()
-    return Loaded(folder, Analyzer(folder, threads=threads()))
-
-
-def analyzer() -> "Analyzer":
-    return load().analyzer
-
-
-def folder() -> ModelFolder:
-    return load().folder
+    return Analyzer(folder, threads=threads())
 
 
 def threads() -> int:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 from functools import partial
 
 from aws_lambda_powertools import Logger, Metrics
@@ -13,6 +14,7 @@ from aspectlite.service.answers import Answer
 # Lines are ASCII, because a lone surrogate in an id could not be written.
 logger = Logger(service="aspectlite", json_serializer=partial(json.dumps, default=str))
 _metrics = Metrics(namespace="aspectlite")
+_RELEASE = os.environ.get("ASPECTLITE_RELEASE")
 _is_cold = True
 
 
@@ -34,7 +36,7 @@ def count_answer(answer: Answer) -> None:
 def begin(kind: str, request_id: str) -> None:
     global _is_cold
     logger.clear_state()
-    logger.append_keys(request_id=request_id, kind=kind, cold_start=_is_cold)
+    logger.append_keys(request_id=request_id, kind=kind, cold_start=_is_cold, release=_RELEASE)
     count("ColdStarts", int(_is_cold))
     _is_cold = False
 

@@ -1,6 +1,7 @@
 """The template is safe by default. The `stack` fixture checks each of the function's calls against it."""
 
-from aspectlite.jobs.worker import MAX_ATTEMPTS
+from aspectlite.cloud.host import MAX_ATTEMPTS
+from aspectlite.jobs.worker import MAX_KILLS
 from tests.template import DATA_BUCKET, MODEL_BUCKET, RESOURCES, STATEMENTS, allows, listed
 
 
@@ -50,6 +51,7 @@ def test_the_queues_leave_the_function_its_time_and_its_tries():
     function = RESOURCES["Function"]["Properties"]
     for name in ("ReviewQueue", "JobQueue"):
         assert RESOURCES[name]["Properties"]["VisibilityTimeout"] >= 6 * function["Timeout"]
-    assert RESOURCES["JobQueue"]["Properties"]["RedrivePolicy"]["maxReceiveCount"] > MAX_ATTEMPTS
+    assert RESOURCES["JobQueue"]["Properties"]["RedrivePolicy"]["maxReceiveCount"] > MAX_ATTEMPTS + MAX_KILLS
+    assert RESOURCES["ReviewQueue"]["Properties"]["RedrivePolicy"]["maxReceiveCount"] == MAX_ATTEMPTS
     for name in ("Reviews", "Jobs"):
         assert function["Events"][name]["Properties"]["FunctionResponseTypes"] == ["ReportBatchItemFailures"]

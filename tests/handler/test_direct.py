@@ -1,4 +1,6 @@
+import hashlib
 import json
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -41,44 +43,56 @@ def test_a_damaged_file_is_named_and_the_next_call_tries_again(stack, name, dama
     if damage != "missing":
         stack.s3.put_object(**address, Body=whole[:99] if damage == "partial" else whole.replace(b"e", b"a"))
 
-    error = stack.call(REQUEST)["error"]
-    assert error["code"].startswith("model_")
-    assert name in error["message"]
+    # A function error, so that Lambda tries an asynchronous call again.
+    with pytest.raises(RuntimeError, match=rf"^model_\w+: .*{name}"):
+        stack.call(REQUEST)
     assert list(Path(tempfile.gettempdir()).iterdir()) == []
 
     stack.s3.put_object(**address, Body=whole)
     assert stack.call(REQUEST)["results"][0]["aspects"][0]["aspect"] == "screen"
 
 
+def test_every_file_that_the_manifest_lists_is_published_and_fetched(stack, tiny_model, tmp_path):
+    folder = shutil.copytree(tiny_model, tmp_path / "model")
+    (folder / "notes.txt").write_bytes(b"more")
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    manifest["files"]["notes.txt"] = hashlib.sha256(b"more").hexdigest()
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    stack.publish(folder)
+    assert (model.analyzer().folder.path / "notes.txt").read_bytes() == b"more"
+
+
 def test_another_version_than_the_pinned_one_is_refused(stack, monkeypatch):
     monkeypatch.setenv("ASPECTLITE_MODEL_VERSION", "0123456789ab")
-    assert "0123456789ab is pinned" in stack.call(REQUEST)["error"]["message"]
+    with pytest.raises(RuntimeError, match="0123456789ab is pinned"):
+        stack.call(REQUEST)
 
 
 def test_a_faulty_request_is_an_answer_not_a_crash(stack):
     assert stack.call({"reveiws": []})["error"]["message"].endswith('Did you mean "reviews"?')
     assert stack.call(None)["error"]["code"] == "wrong_type"
+    assert stack.call({"reviews": ["Fine."], "aspects": ["ᚠᚢᚦ"]})["error"]["code"] == "unreadable_aspect"
+
+
+def codes(response):
+    return [result.get("error", {}).get("code") for result in response["results"]]
 
 
 def test_reviews_past_the_deadline_are_to_be_sent_again(stack):
-    stack.call(REQUEST)
-    reviews = [{"id": number, "text": "The lid is fine. " * 200} for number in range(5_000)]
-    results = stack.call({"reviews": reviews, "aspects": ["lid"]}, seconds=1)["results"]
-    assert [result["id"] for result in results] == list(range(5_000))
-    assert "aspects" in results[0]
-    assert results[-1]["error"]["code"] == "not_reached"
+    stack.before_scoring(lambda text: 100)
+    response = stack.call({"reviews": [{"id": n, "text": "Fine."} for n in range(4)], "aspects": ["lid"]})
+    assert [result["id"] for result in response["results"]] == list(range(4))
+    assert codes(response) == [None, None, "not_reached", "not_reached"]
 
 
-def test_a_review_that_crashes_the_scorer_costs_no_other(stack, monkeypatch, logs):
-    scorer = model.analyzer()._reviews
-    score = scorer.score
+def test_a_review_that_crashes_the_scorer_costs_no_other(stack, logs):
+    def fragile(text):
+        if "secret" in text:
+            raise MemoryError(text)
 
-    def fragile(reviews, deadline):
-        if "secret" in reviews[0].text:
-            raise MemoryError(reviews[0].text)
-        return score(reviews, deadline)
-
-    monkeypatch.setattr(scorer, "score", fragile)
+    stack.before_scoring(fragile)
+    with pytest.raises(RuntimeError, match="internal_error"):
+        stack.call({"text": "A secret."})
     results = stack.call({"reviews": ["Fine.", "A secret.", "Fine."], "aspects": ["lid"]})["results"]
     assert [result.get("error", {}).get("code") for result in results] == [None, "internal_error", None]
     assert "MemoryError" in json.dumps(logs())
@@ -97,7 +111,8 @@ def test_logs_carry_the_request_id_and_metrics_count_the_reviews(stack, logs, ca
 
 def test_a_missing_model_counts_as_a_failure(stack, monkeypatch, capsys):
     monkeypatch.setenv("ASPECTLITE_MODEL", f"s3://{MODEL_BUCKET}/models/none")
-    stack.call(REQUEST)
+    with pytest.raises(RuntimeError):
+        stack.call(REQUEST)
     assert json.loads(capsys.readouterr().out.splitlines()[-1])["Failures"] == [1]
 
 

@@ -85,6 +85,16 @@ def test_a_missing_model_is_503(http, monkeypatch):
     assert (status, answer["error"]["code"]) == (503, "model_missing")
 
 
+def test_a_review_slower_than_a_whole_call_is_not_to_be_sent_again(stack):
+    def codes(*reviews):
+        response = stack.call(rest_api("POST", "/score") | {"body": json.dumps({"reviews": reviews})})
+        return [result.get("error", {}).get("code") for result in json.loads(response["body"])["results"]]
+
+    stack.before_scoring(lambda text: {"Slow.": 40, "Long.": 15}.get(text))
+    assert codes("Long.", "Long.", "Slow.") == [None, "not_reached", "not_reached"]
+    assert codes("Slow.", "Long.") == ["too_slow", "not_reached"]
+
+
 def test_an_answer_past_six_megabytes_leaves_reviews_to_be_sent_again(stack):
     request = {"aspects": ['"é' * 30] * 200, "reviews": [{"id": n, "text": "Fine."} for n in range(300)]}
     response = stack.call(rest_api("POST", "/score") | {"body": json.dumps(request)})

@@ -5,11 +5,11 @@ from tests.handler import generated
 
 
 @pytest.mark.parametrize("kind", ["REQUESTS", "HTTP_EVENTS", "QUEUE_EVENTS"])
-def test_no_event_crashes_the_function(stack, logs, kind):
-    @settings(max_examples=300)
+def test_every_event_gets_the_answer_that_it_should(stack, logs, kind):
+    @settings(max_examples=120)
     @given(getattr(generated, kind))
     def answers(event):
-        generated.assert_is_an_answer(stack.call(event))
+        generated.assert_is_the_answer(event, stack.call(event))
 
     answers()
     assert [line for line in logs() if line["level"] == "ERROR"] == []

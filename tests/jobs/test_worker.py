@@ -1,14 +1,16 @@
+import gzip
 import json
 import random
 from collections import Counter
+from datetime import timedelta
 
 import pytest
-from botocore.exceptions import ClientError
 
 from aspectlite.errors import AspectliteError, InputError
-from aspectlite.jobs import client
-from handler import aws, model
-from tests.stack import Killed, queue_event
+from aspectlite.jobs import control
+from aspectlite.jobs.fetching import Results
+from handler import aws
+from tests.stack import DELIVERIES, Killed, aws_error, queue_event
 
 POISON = [
     '{"text": ""}',
@@ -33,7 +35,7 @@ def outputs(stack, job):
 def refuse(stack, part):
     def failing(call, arguments):
         if call == "PutObject" and arguments["Key"].endswith(f"done/{part:06}"):
-            raise ClientError({"Error": {"Code": "InternalError"}}, call)
+            raise aws_error()
 
     stack.before_call = failing
 
@@ -47,7 +49,7 @@ def test_every_row_appears_once_whatever_goes_wrong(stack):
 
     def misbehave(call, arguments):
         # Drawn from the call itself, so that the order of threads makes no difference.
-        name = (call, arguments.get("Key", "").removeprefix(job.key("")))
+        name = (call, arguments.get("Key", "").removeprefix(job.key("")).removeprefix(f"work/{job.id}/"))
         calls[name] += 1
         if name[1].startswith(("incoming", "models")):
             return
@@ -59,7 +61,7 @@ def test_every_row_appears_once_whatever_goes_wrong(stack):
             raise Killed
         if draw < 0.08:
             mishaps["throttled"] += 1
-            raise ClientError({"Error": {"Code": "SlowDown"}}, call)
+            raise aws_error("SlowDown")
 
     stack.before_call = misbehave
     stack.work(chance)
@@ -104,6 +106,8 @@ def test_aspects_come_from_a_column_or_else_from_the_settings(stack):
         ("reviews.csv", {"aspects": 7}, "settings.json"),
         ("reviews.csv", {"text_column": "comment"}, "comment"),
         ("reviews.csv", {"encoding": "runes"}, "runes"),
+        ("reviews.csv", {"text_column": ["text", 7]}, "or a list of them"),
+        ("reviews.csv", {"aspects": ["ᚠᚢᚦ"]}, "cannot spell"),
     ],
 )
 def test_a_fault_in_the_whole_file_fails_the_job_and_says_why(stack, name, settings, cause):
@@ -130,21 +134,20 @@ def test_a_failed_part_costs_no_other_and_can_be_retried(stack):
 
     written = []
     stack.before_call = lambda call, arguments: call == "PutObject" and written.append(arguments["Key"])
-    client.retry(job)
+    control.retry(job)
     stack.work()
-    assert [key for key in written if "/done/" in key] == [job.part_key("done", 1)]
+    assert [key for key in written if "/done/" in key] == [job.work_key("done", 1)]
     results, rejections = outputs(stack, job)
     assert ([line["id"] for line in results], rejections) == ([f"r{n}" for n in range(1_100)], [])
     assert [one["state"] for one in stack.announcements()] == ["failed", "complete"]
 
 
 def test_a_part_that_is_killed_every_time_is_given_up(stack):
-    def kill(call, arguments):
-        if call == "GetObject" and "/begun/" in arguments["Key"]:
-            raise Killed
+    def kill(text):
+        raise Killed
 
-    job = stack.upload(table(3))
-    stack.before_call = kill
+    job = stack.upload(table(3), aspects=["lid"])
+    stack.before_scoring(kill)
     stack.work()
     assert "ran out of time or memory" in job.status().error["message"]
 
@@ -152,31 +155,212 @@ def test_a_part_that_is_killed_every_time_is_given_up(stack):
 def test_a_cancelled_job_stops_and_can_go_on(stack):
     job = stack.upload(table(1_100), aspects=["lid"])
     stack.work(calls=4)  # the test event, the settings, the split and one part
-    client.cancel(job)
+    control.cancel(job)
     stack.work()
     assert (job.status().state, job.parts_in("done")) == ("cancelled", {0})
-    client.retry(job)
+    control.retry(job)
     stack.work()
     assert (job.status().state, job.status().scored) == ("complete", 1_100)
     with pytest.raises(InputError, match="ended already"):
-        client.cancel(job)
+        control.cancel(job)
 
 
-def test_a_part_too_long_for_one_call_goes_on_in_the_next(stack, monkeypatch):
-    scorer, scored = model.analyzer()._reviews, []
-    score = scorer.score
-
-    def slow(reviews, deadline):
-        scored.append(reviews)
-        if len(scored) % 8 == 0:
-            raise AspectliteError("not_reached", "Time ran out.")
-        return score(reviews, deadline)
-
-    monkeypatch.setattr(scorer, "score", slow)
+def test_a_part_too_long_for_one_call_goes_on_in_the_next_past_a_review_that_outlasts_any(stack):
+    stack.before_scoring(lambda text: 999 if "12" in text else 40)
     job = stack.upload(table(30), aspects=["lid"])
     stack.work()
-    assert job.parts_in("begun") == {0}
-    assert [line["id"] for line in outputs(stack, job)[0]] == [f"r{n}" for n in range(30)]
+    results, rejections = outputs(stack, job)
+    assert [line["id"] for line in results] == [f"r{n}" for n in range(30) if n != 12]
+    assert [line["error"]["code"] for line in rejections] == ["too_slow"]
+
+
+def test_a_scorer_that_fails_for_a_while_is_tried_again(stack):
+    tries = iter(range(8))
+
+    def exhausted(text):
+        if next(tries, None) is not None:
+            raise MemoryError
+
+    stack.before_scoring(exhausted)
+    job = stack.upload(table(3), aspects=["lid"])
+    stack.work()
+    assert (job.status().state, job.status().scored) == ("complete", 3)
+
+
+def crash_on(stack, *numbers):
+    def crash(text):
+        if int(text.split()[-1][:-1]) in numbers:
+            raise MemoryError
+
+    stack.before_scoring(crash)
+
+
+def test_a_part_that_is_given_up_keeps_the_rows_that_it_scored(stack):
+    crash_on(stack, 1, 3)
+    job = stack.upload(table(5), aspects=["lid"])
+    stack.work()
+    results, rejections = outputs(stack, job)
+    assert (job.status().state, [line["id"] for line in results]) == ("failed", ["r0", "r2", "r4"])
+    assert [line["error"]["code"] for line in rejections] == ["part_failed"] * 2
+
+    crash_on(stack, 0, 1, 2)  # a worse retry takes nothing away
+    control.retry(job)
+    stack.work()
+    assert [row.result.id for row in Results(job) if row.result.error] == ["r1"]
+
+
+def test_a_retry_after_the_working_files_expired_cannot_make_the_results_worse(stack):
+    crash_on(stack, 1)
+    job = stack.upload(table(3), aspects=["lid"])
+    stack.work()
+    before = outputs(stack, job)
+    for name, _ in list(stack.bucket.files("work/")):
+        stack.s3.delete_object(Bucket=stack.bucket.name, Key=f"work/{name}")
+    crash_on(stack, 0, 1, 2)
+    control.retry(job)
+    stack.work()
+    assert (outputs(stack, job), job.status().state, job.status().scored) == (before, "failed", 2)
+
+
+@pytest.mark.parametrize("notes", [1, 1_800_000], ids=["whole", "in parts"])
+def test_a_late_merge_leaves_the_results_of_a_retry(stack, notes):
+    crash_on(stack, *range(5, 10))
+    rows = (json.dumps({"text": f"Lid {n}.", "notes": "n" * (notes if n < 5 else 1)}) for n in range(10))
+    job = stack.upload("\n".join(rows), "reviews.jsonl", aspects=["lid"])
+
+    def overtake(call, arguments):
+        if call in ("PutObject", "CompleteMultipartUpload") and arguments["Key"] == job.key("results.jsonl"):
+            stack.before_call = lambda *_: None
+            assert stack.deliver({"aspectlite_task": [job.id, None, 0, 0]})
+            assert job.status().scored == 5
+            crash_on(stack)
+            control.retry(job)
+            stack.work()
+
+    stack.before_call = overtake
+    stack.work()
+    assert (job.status().state, job.status().scored, job.status().retries) == ("complete", 10, 1)
+    assert list(map(len, outputs(stack, job))) == [10, 0]
+
+
+def test_a_message_from_before_a_retry_uses_up_none_of_its_tries(stack):
+    job = stack.upload(table(3), aspects=["lid"])
+    *_, uploaded = stack.receive(stack.queue)
+    stack.deliver(uploaded)
+    (task,) = stack.receive(stack.queue)
+    control.cancel(job)
+    control.retry(job)
+    for attempt in range(5, DELIVERIES + 1):
+        assert stack.deliver(task, attempt) and stack.deliver(uploaded, attempt)
+    assert list(stack.bucket.files("work/")) == []
+    stack.work()
+    assert (job.status().state, job.status().scored) == ("complete", 3)
+
+
+def test_a_second_splitter_does_not_fail_a_job_whose_input_is_no_longer_needed(stack):
+    job = stack.upload(table(3), aspects=["lid"])
+    *_, uploaded = stack.receive(stack.queue)
+
+    def overtake(call, arguments):
+        if call == "GetObject" and arguments["Key"] == job.status().input:
+            stack.before_call = lambda *_: None
+            stack.deliver(uploaded)
+            stack.s3.delete_object(Bucket=stack.bucket.name, Key=job.status().input)
+
+    stack.before_call = overtake
+    assert stack.deliver(uploaded) and stack.deliver(uploaded)
+    stack.work()
+    assert [(one.state, one.scored) for one in control.all_jobs(stack.bucket)] == [("complete", 3)]
+
+
+def test_a_file_that_is_replaced_before_it_is_read_gets_a_job_that_says_so(stack):
+    stack.bucket.write("incoming/settings.json", b'{"aspects": ["lid"]}')
+    for rows in (2, 3):
+        stack.bucket.write("incoming/daily.csv", table(rows).encode())
+    stack.work()
+    lost, scored = sorted(stack.announcements(), key=lambda one: one["state"], reverse=True)
+    assert (lost["state"], lost["error"]["code"], scored["scored"]) == ("failed", "input_gone", 3)
+    assert len(control.all_jobs(stack.bucket)) == 2
+
+
+def test_a_file_without_aspects_fails_until_its_settings_come(stack):
+    job = stack.upload(table(2))
+    stack.work()
+    assert job.status().error["code"] == "no_aspects"
+    key = job.status().input.replace(".csv", ".settings.json")
+    assert key in job.status().error["message"]
+    stack.bucket.write(key, b'{"aspects": []}')
+    control.retry(job)
+    stack.work()
+    assert (job.status().state, job.status().scored) == ("complete", 2)
+
+
+@pytest.mark.parametrize("calls_down", [5, 6])
+def test_a_step_is_tried_when_s3_comes_back_however_late(stack, calls_down):
+    def down(call, arguments):
+        if "Bucket" in arguments:
+            raise aws_error("ServiceUnavailable")
+
+    job = stack.upload(table(3), aspects=["lid"])
+    stack.work(calls=3)
+    (task,) = stack.receive(stack.queue)
+    stack.before_call = down
+    assert not any(stack.deliver(task, attempt) for attempt in range(1, calls_down + 1))
+    stack.before_call = lambda *_: None
+    assert stack.deliver(task, calls_down + 1)
+    stack.work()
+    assert job.status().state == "complete"
+
+
+def test_a_part_that_s3_will_not_store_fails_with_that_cause(stack):
+    job = stack.upload(table(3), aspects=["lid"])
+    refusals = iter(range(3))
+
+    def failing(call, arguments):
+        key = arguments.get("Key", "") if call == "PutObject" else ""
+        if "/done/" in key or ("/failed-" in key and next(refusals, None) is not None):
+            raise aws_error("ServiceUnavailable")
+
+    stack.before_call = failing
+    stack.work()
+    assert "ServiceUnavailable" in job.status().error["message"]
+
+
+def test_a_job_whose_tasks_are_lost_shows_as_stalled_and_can_be_taken_up(stack, monkeypatch):
+    job = stack.upload(table(3), aspects=["lid"])
+    stack.work(calls=3)
+    assert list(stack.receive(stack.queue))
+    assert control.progress(job).status.state == "running"
+    with monkeypatch.context() as later:
+        later.setattr(control, "STALLED_AFTER", timedelta())
+        assert control.all_jobs(stack.bucket)[0].state == "stalled"
+        with pytest.raises(AspectliteError, match=r"stalled: 0 of 1 parts done.*job retry"):
+            control.wait(job)
+    control.retry(job)
+    stack.work()
+    assert control.wait(job).status.state == "complete"
+
+
+def test_what_is_no_file_of_reviews_is_no_job(stack):
+    names = ["settings.json", "_SUCCESS", ".part-0.csv.crc", "_temporary/0/part-0.csv", "", "y_$folder$"]
+    for key in (f"incoming/x/{name}" for name in names):
+        stack.bucket.write(key, b"{}")
+        with pytest.raises(InputError) as raised:
+            control.find(stack.bucket, key)
+        assert raised.value.code == "unknown_job"
+    stack.bucket.write("incoming/.wake/expired/1", b"")
+    stack.work()
+    assert stack.deliver({"aspectlite_task": ["expired", 0, 0, 0]})
+    assert (control.all_jobs(stack.bucket), stack.announcements()) == ([], [])
+
+
+def test_an_upload_may_be_gzipped_in_any_encoding_and_have_several_text_columns(stack):
+    stack.bucket.write("incoming/shop.settings.json", b'{"aspects": ["lid"], "text_column": ["A", "B"]}')
+    stack.bucket.write("incoming/shop.tsv.gz", gzip.compress("A\tB\nCafé\tA £5 lid\n".encode("utf-16")))
+    stack.work()
+    (row,) = Results(control.find(stack.bucket, "incoming/shop.tsv.gz"))
+    assert [part.text for part in row.parts] == ["Café", "A £5 lid"]
+    assert row.result.aspects
 
 
 def test_large_results_are_merged_in_a_multipart_upload(stack):
@@ -209,9 +393,9 @@ def test_a_race_for_the_status_is_run_again(stack):
 
     def race(call, arguments):
         if call == "PutObject" and "IfMatch" in arguments and next(conflicts, False):
-            raise ClientError({"Error": {"Code": "ConditionalRequestConflict"}}, call)
+            raise aws_error("ConditionalRequestConflict")
 
-    job = stack.upload(table(3))
+    job = stack.upload(table(3), aspects=["lid"])
     stack.before_call = race
     stack.work()
     assert job.status().state == "complete"
@@ -224,8 +408,8 @@ def test_eventbridge_can_announce_an_upload_and_other_buckets_are_ignored(stack)
 
     stack.bucket.write("incoming/a+b.csv", table(1).encode())
     assert stack.call(queue_event(created("another"))) == {"batchItemFailures": []}
-    assert client.all_jobs(stack.bucket) == []
-    assert stack.call(created(stack.bucket.name)) == {"jobs": [client.all_jobs(stack.bucket)[0].job]}
+    assert control.all_jobs(stack.bucket) == []
+    assert stack.call(created(stack.bucket.name)) == {"jobs": [control.all_jobs(stack.bucket)[0].job]}
 
 
 def test_a_record_from_a_later_release_asks_for_an_upgrade(stack):

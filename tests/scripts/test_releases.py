@@ -69,7 +69,7 @@ def test_a_space_in_the_checkouts_path_does_no_harm(tmp_path):
 
 
 def test_the_deploy_script_can_use_credentials_from_aws_login():
-    code = "import botocore.compat, botocore.credentials as c; assert botocore.compat.HAS_CRT and c.LoginProvider"
+    code = "from botocore import compat, credentials; assert compat.HAS_CRT and credentials.LoginProvider"
     subprocess.run([environment("sam") / "bin/python", "-c", code], check=True)
     shown = subprocess.run([ROOT / "scripts/deploy", "--help"], stdout=subprocess.PIPE, check=True)
     assert b"--profile" in shown.stdout

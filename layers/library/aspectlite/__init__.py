@@ -10,6 +10,7 @@ from aspectlite.results import Mention, Notice, Result, Span, Verdict
 
 if TYPE_CHECKING:
     from aspectlite.analyzer import Analyzer
+    from aspectlite.client import Client
     from aspectlite.engines.frame_reports import report_frame
     from aspectlite.engines.frames import score_frame
     from aspectlite.engines.sql import register_duckdb
@@ -19,6 +20,7 @@ __all__ = [
     "Analyzer",
     "Aspect",
     "AspectliteError",
+    "Client",
     "InputError",
     "Mention",
     "ModelError",
@@ -38,6 +40,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 # Imported on first use, so that the tokenizer and a model's download need not wait for onnxruntime.
 _LAZY = {
     "Analyzer": "aspectlite.analyzer",
+    "Client": "aspectlite.client",
     "register_duckdb": "aspectlite.engines.sql",
     "Report": "aspectlite.report.report",
     "report_frame": "aspectlite.engines.frame_reports",

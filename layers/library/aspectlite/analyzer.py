@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import islice
@@ -11,10 +11,10 @@ from typing import Any
 
 from aspectlite.aspects import Aspect, Aspects, parse_aspects
 from aspectlite.cores import usable_cores
-from aspectlite.errors import AspectliteError, InputError, ModelError
+from aspectlite.errors import AspectliteError, ModelError
 from aspectlite.models.folder import DEFAULT_MODEL, Manifest, ModelFolder
 from aspectlite.models.locations import S3_SCHEME, open_model
-from aspectlite.request import Review, parse_review, sound_id
+from aspectlite.request import Review, check_many, parse_review, sound_id
 from aspectlite.results import Notice, Result
 from aspectlite.scoring.reviews import ReviewScorer
 from aspectlite.scoring.scorer import check_deadline
@@ -85,10 +85,7 @@ class Analyzer:
         A review is a string, or a mapping with `text` and perhaps `id` and its own `aspects`.
         Those not done when `time.monotonic()` reaches `deadline` get the error `not_reached`.
         """
-        if isinstance(reviews, str | bytes | Mapping) or not isinstance(reviews, Iterable):
-            raise InputError(
-                "wrong_type", '"reviews" must be a list or other iterable. For one, use score().'
-            )
+        check_many(reviews)
         parse = partial(parse_review, default_aspects=self.check(aspects), language=self._language(language))
         return self._stream(iter(reviews), partial(self._score_batch, parse, deadline))
 

@@ -1,7 +1,7 @@
 """Checks requests and reviews, and holds their limits. Everything here is cheap and precedes tokenizing."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -75,6 +75,11 @@ def parse_request(body: object) -> Request:
         )
     aspects, language = parse_aspects(body.get("aspects")), parse_language(body.get("language"))
     return Request(reviews, aspects, _parse_id(body.get("id")), language)
+
+
+def check_many(reviews: object) -> None:
+    if isinstance(reviews, str | bytes | Mapping) or not isinstance(reviews, Iterable):
+        raise InputError("wrong_type", '"reviews" must be a list or other iterable. For one, use score().')
 
 
 def parse_review(

@@ -8,7 +8,19 @@ import click
 from aspectlite.cli.terminal import printable
 from aspectlite.errors import AspectliteError
 
-COMMANDS = ("topics", "score", "report", "serve", "evaluate", "teach", "train", "tokenize", "model", "job")
+COMMANDS = (
+    "topics",
+    "score",
+    "report",
+    "serve",
+    "evaluate",
+    "teach",
+    "train",
+    "tokenize",
+    "model",
+    "job",
+    "queue",
+)
 
 
 class _Commands(click.Group):

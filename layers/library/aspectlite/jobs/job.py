@@ -1,26 +1,37 @@
-"""A job's place in the bucket, and its status record."""
+"""A job's place in the bucket, its status record, and the tasks that ask for its steps."""
 
 import hashlib
 import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import PurePosixPath
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from aspectlite.aspects import Aspect, parse_aspects
+from aspectlite.cloud.bucket import WORK, Bucket
 from aspectlite.errors import AspectliteError, InputError
 from aspectlite.files.reviews import Columns
-from aspectlite.jobs.bucket import Bucket, Stored
 
 FORMAT_VERSION = 1
-INCOMING = "incoming/"
 JOBS = "jobs/"
-# An object here makes the function look at the job of that name, so the command line needs no queue.
-WAKE = f"{INCOMING}.wake/"
-_WRITE_TRIES = 10
+STATUS, RESULTS, REJECTED = "status.json", "results.jsonl", "rejected.jsonl"
+# A step that was killed comes again after half of this.
+STALLED_AFTER = timedelta(hours=1)
 
-State = Literal["splitting", "running", "complete", "failed", "cancelled"]
+# "stalled" is never stored: whatever stalls a job may keep it from writing, too.
+State = Literal["splitting", "running", "stalled", "complete", "failed", "cancelled"]
+
+
+class Task(NamedTuple):
+    job: str
+    part: int | None = None  # None: merge the parts
+    leg: int = 0  # how many calls the step has filled already
+    retry: int = 0  # a task from before the job's latest retry is void
+
+    def to_json(self) -> object:
+        return {"aspectlite_task": self}
 
 
 @dataclass(frozen=True)
@@ -29,7 +40,8 @@ class Status:
 
     job: str
     input: str
-    input_etag: str
+    input_etag: str = ""
+    sources: list[str] = field(default_factory=list)
     state: State = "splitting"
     settings: dict[str, Any] | None = None
     columns: dict[str, Any] | None = None
@@ -37,8 +49,10 @@ class Status:
     parts: int | None = None
     scored: int | None = None
     rejected: int | None = None
+    wordless: int | None = None
     failed_parts: list[int] = field(default_factory=list)
     models: list[dict[str, str]] = field(default_factory=list)
+    stamps: list[Any] = field(default_factory=list)
     error: dict[str, str] | None = None
     started: str = field(default_factory=lambda: _now())
     ended: str | None = None
@@ -53,8 +67,12 @@ class Status:
         return replace(self, state=state, error=error.to_dict() if error else None, ended=_now())
 
     @property
+    def aspects(self) -> tuple[Aspect, ...]:
+        return parse_aspects((self.settings or {}).get("aspects"))
+
+    @property
     def input_columns(self) -> Columns:
-        return Columns(**self.columns or {})
+        return Columns.from_json(self.columns or {})
 
     def to_json(self) -> bytes:
         return json.dumps(vars(self), indent=2).encode() + b"\n"
@@ -66,67 +84,74 @@ class Job:
     id: str
 
     @classmethod
-    def of_input(cls, bucket: Bucket, key: str) -> "tuple[Job, Status] | None":
-        """The job for the file that is now at `key`, and its first status. Each upload is a new job."""
-        if (version := bucket.version(key)) is None:
-            return None
-        stem = re.sub(r"[^A-Za-z0-9]+", "-", PurePosixPath(key).stem)[:40].strip("-") or "job"
-        job = cls(bucket, f"{stem}-{hashlib.sha256(repr((key, *version)).encode()).hexdigest()[:12]}")
-        return job, Status(job.id, key, version.etag)
+    def named(cls, bucket: Bucket, name: str, identity: object) -> "Job":
+        return cls(bucket, id_prefix(name) + hashlib.sha256(repr(identity).encode()).hexdigest()[:12])
 
     def key(self, name: str) -> str:
         return f"{JOBS}{self.id}/{name}"
 
-    def part_key(self, folder: str, part: int) -> str:
-        return self.key(f"{folder}/{part:06}")
+    def part_key(self, part: int) -> str:
+        return self.key(f"parts/{part:06}")
 
-    def read_part(self, folder: str, part: int) -> bytes:
-        if stored := self.bucket.read(self.part_key(folder, part)):
-            return stored.content
-        raise InputError("job_expired", f"{self.part_key(folder, part)} has expired. Submit the file again.")
+    def work_key(self, folder: str, part: int | None = None) -> str:
+        return f"{WORK}{self.id}/{folder}/{'' if part is None else f'{part:06}'}"
+
+    def read(self, key: str) -> bytes:
+        if (content := self.bucket.read(key)) is None:
+            raise expired(key)
+        return content
 
     def parts_in(self, folder: str) -> set[int]:
-        return set(map(int, self.bucket.names(self.key(f"{folder}/"))))
+        return {int(name) for name, _ in self.bucket.files(self.work_key(folder))}
 
     def outstanding(self, status: Status) -> set[int]:
         """The parts that are neither done nor given up."""
         return set(range(status.parts or 0)) - self.parts_in("done") - self.parts_in(failures_folder(status))
 
     def create(self, status: Status) -> None:
-        self.bucket.write_if(self.key("status.json"), status.to_json(), None)
+        self.bucket.write_once(self.key(STATUS), status.to_json())
 
     def exists(self) -> bool:
-        return self.bucket.version(self.key("status.json")) is not None
+        return self.bucket.version(self.key(STATUS)) is not None
 
     def status(self) -> Status:
-        return self._parse(self._stored())
+        return self._parse(self.bucket.read(self.key(STATUS)))
 
     def update(self, change: Callable[[Status], Status]) -> Status:
-        for _ in range(_WRITE_TRIES):
-            stored = self._stored()
-            old = self._parse(stored)
-            new = change(old)
-            if new == old or self.bucket.write_if(self.key("status.json"), new.to_json(), stored.etag):
-                return new
-        raise AspectliteError("job_busy", f"The status of {self.id} keeps changing. Try again.")
+        def changed(stored: bytes | None) -> bytes:
+            new = change(old := self._parse(stored))
+            return stored if stored and new == old else new.to_json()
 
-    def _stored(self) -> Stored:
-        if stored := self.bucket.read(self.key("status.json")):
-            return stored
-        raise InputError(
-            "unknown_job", f"The bucket {self.bucket.name} has no job {self.id!a}, or no longer."
-        )
+        return self._parse(self.bucket.update(self.key(STATUS), changed))
 
-    def _parse(self, stored: Stored) -> Status:
-        record = json.loads(stored.content)
+    def advance(self, seen: Status, change: Callable[[Status], Status]) -> Status:
+        """Records a step's outcome, unless the job has moved on since the step saw it."""
+        stage = seen.state, seen.retries
+        return self.update(lambda now: change(now) if (now.state, now.retries) == stage else now)
+
+    def _parse(self, stored: bytes | None) -> Status:
+        if stored is None:
+            raise InputError(
+                "unknown_job", f"The bucket {self.bucket.name} has no job {self.id!a}, or no longer."
+            )
+        record = json.loads(stored)
         if record["format_version"] > FORMAT_VERSION:
             raise AspectliteError("job_too_new", f"A later release made {self.id}. Upgrade aspectlite.")
         return Status(**{known.name: record[known.name] for known in fields(Status) if known.name in record})
 
 
+def id_prefix(name: str) -> str:
+    stem = re.sub(r"[^A-Za-z0-9]+", "-", PurePosixPath(name).stem)[:40].strip("-")
+    return f"{stem or 'job'}-"
+
+
 def failures_folder(status: Status) -> str:
     """Each retry starts with an empty one, so nothing has to be deleted."""
     return f"failed-{status.retries}"
+
+
+def expired(key: str) -> InputError:
+    return InputError("job_expired", f"{key} has expired or was deleted. Submit the file again.")
 
 
 def _now() -> str:

@@ -3,39 +3,43 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import boto3
-from boto3.exceptions import Boto3Error
 from botocore.exceptions import BotoCoreError, ClientError
 
 from aspectlite.errors import ModelError
 from aspectlite.models.folder import MANIFEST, Manifest, ModelFolder
 
 if TYPE_CHECKING:
+    from botocore.response import StreamingBody
     from mypy_boto3_s3 import S3Client
 
 PARTIAL_DOWNLOADS = "aspectlite-partial-"
 
+OpenObject = Callable[[str, str], "StreamingBody"]  # by bucket and key
+
 
 def publish(folder: ModelFolder, uri: str, client: "S3Client | None" = None) -> None:
+    import boto3  # the function's fetch does without it
+    from boto3.exceptions import Boto3Error
+
     client = client or boto3.client("s3")
     # The manifest goes last, so whoever finds it finds the files that it lists.
     for name in [*folder.manifest.files, MANIFEST]:
-        with _naming_failures(uri, name, "upload"):
+        with _naming_failures(uri, name, "upload", Boto3Error):
             client.upload_file(str(folder.path / name), *_address(uri, name))
 
 
-def fetch(uri: str, client: "S3Client | None" = None, *, version: str | None = None) -> ModelFolder:
+def fetch(uri: str, open_object: OpenObject | None = None, *, version: str | None = None) -> ModelFolder:
     """A verified copy in the temporary folder. It appears whole or not at all, and is reused.
 
     With `version`, any other model is refused before it is downloaded.
     """
-    client = client or boto3.client("s3")
-    content = b"".join(_download(client, uri, MANIFEST))
+    open_object = open_object or _with_boto3()
+    content = b"".join(_download(open_object, uri, MANIFEST))
     manifest = Manifest.parse(content, _uri_of(uri, MANIFEST))
     if version and manifest.version != version:
         raise ModelError(
@@ -55,7 +59,7 @@ def fetch(uri: str, client: "S3Client | None" = None, *, version: str | None = N
         for name in manifest.files:
             digest = hashlib.sha256()
             with (staged / name).open("wb") as file:
-                for chunk in _download(client, uri, name):
+                for chunk in _download(open_object, uri, name):
                     digest.update(chunk)
                     file.write(chunk)
             manifest.check_digest(name, digest.hexdigest(), _uri_of(uri, name))
@@ -73,10 +77,17 @@ def remove_partial_downloads() -> None:
         shutil.rmtree(partial, ignore_errors=True)
 
 
-def _download(client: "S3Client", uri: str, name: str) -> Iterator[bytes]:
+def _with_boto3() -> OpenObject:
+    import boto3
+
+    client = boto3.client("s3")
+    return lambda bucket, key: client.get_object(Bucket=bucket, Key=key)["Body"]
+
+
+def _download(open_object: OpenObject, uri: str, name: str) -> Iterator[bytes]:
     bucket, key = _address(uri, name)
     with _naming_failures(uri, name, "fetch"):
-        yield from client.get_object(Bucket=bucket, Key=key)["Body"].iter_chunks(4 << 20)
+        yield from open_object(bucket, key).iter_chunks(4 << 20)
 
 
 def _uri_of(uri: str, name: str) -> str:
@@ -91,10 +102,10 @@ def _address(uri: str, name: str) -> tuple[str, str]:
 
 
 @contextmanager
-def _naming_failures(uri: str, name: str, action: str) -> Iterator[None]:
+def _naming_failures(uri: str, name: str, action: str, other: type[Exception] = OSError) -> Iterator[None]:
     try:
         yield
-    except (Boto3Error, BotoCoreError, ClientError, OSError) as error:
+    except (BotoCoreError, ClientError, OSError, other) as error:
         if isinstance(error, ClientError) and error.response["Error"]["Code"] == "NoSuchKey":
             raise ModelError(
                 "model_missing",

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from aspectlite.aspects import MAX_ASPECT_CHARACTERS, MAX_ASPECTS, MAX_DESCRIPTION_CHARACTERS
+from aspectlite.cloud.faults import judge
+from aspectlite.cloud.guard import Budget, model_of
 from aspectlite.errors import InputError
 from aspectlite.request import (
     MAX_ID_CHARACTERS,
@@ -20,10 +22,8 @@ from aspectlite.service.answers import (
     MAX_RESULTS_BYTES,
     Answer,
     answer,
-    model_of,
     parse_json,
 )
-from aspectlite.service.faults import judge
 from aspectlite.service.openapi import openapi_document
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Call(NamedTuple):
     path: str
     body: object  # bytes or a string, or a mapping that is parsed already
     get_analyzer: Callable[[], "Analyzer"]  # so that a faulty call need not wait for the model
-    deadline: float | None = None
+    budget: Budget = Budget()
 
 
 class Response(NamedTuple):
@@ -91,7 +91,7 @@ def parse_body(body: object) -> object:
 
 def _score(call: Call) -> Response:
     request = parse_request(parse_body(call.body))
-    answered = answer(call.get_analyzer(), request, call.deadline)
+    answered = answer(call.get_analyzer(), request, call.budget)
     return Response(answered.body, answer=answered)
 
 
