@@ -12,13 +12,16 @@ os.environ.update(
     SAM_CLI_TELEMETRY="0",
     ORT_DISABLE_TELEMETRY="1",
 )
-for name in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "AWS_ENDPOINT_URL"):
+for name in ("AWS_PROFILE", "AWS_REGION", "AWS_SESSION_TOKEN", "AWS_ENDPOINT_URL"):
     os.environ.pop(name, None)
 
 from pathlib import Path  # noqa: E402
 
 import pytest  # noqa: E402
 from hypothesis import settings  # noqa: E402
+
+# moto intercepts only the boto3 sessions that are made after its import.
+from moto import mock_aws  # noqa: E402
 
 from aspectlite import Analyzer  # noqa: E402
 
@@ -63,8 +66,6 @@ def tiny_model(tmp_path_factory):
 @pytest.fixture
 def stack(monkeypatch, tmp_path, tiny_model):
     """Every test that uses it also shows that the function's AWS calls are ones its policy allows."""
-    from moto import mock_aws
-
     from tests import template
     from tests.stack import Stack
 
