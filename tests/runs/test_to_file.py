@@ -1,4 +1,5 @@
 import csv
+import json
 from pathlib import Path
 
 import pytest
@@ -122,6 +123,35 @@ def test_without_ids_or_dates_only_a_file_that_grew_repeats_itself(run, output):
     run("review\nBad\nGood\nGood\nGood\n", (), output, add=True)
     run("review\nGood\n", (), output, "other.csv", add=True)
     assert [row.text for row in read(output)] == ["Good", "Good", "Bad", "Good", "Good"]
+
+
+def test_the_first_releases_lines_keep_their_list(run):
+    verdict = {
+        "aspect": "lid",
+        "label": "neutral",
+        "confidence": 1,
+        "scores": {},
+        "mentions": [],
+        "evidence": [],
+    }
+    Path("out.jsonl").write_text(json.dumps({"aspects": [verdict], "text": "Old"}))
+    assert run("review\nNew\n", (), "out.jsonl", add=True) == [("Old", "lid"), ("New", "lid")]
+
+
+@pytest.mark.parametrize(("output", "layout"), OUTPUTS)
+def test_nested_and_clashing_cells_match_what_was_written(run, output, layout):
+    review = {
+        "comment": "Good",
+        "date": "2025-01-01T10:00:00Z",
+        "by": {"tags": [1.0]},
+        "error": 2.50,
+        "ok": True,
+    }
+    run(json.dumps([review]), [LID], output, "1.json", layout=layout)
+    assert run(json.dumps([review, review | {"comment": "Bad"}]), (), output, "2.json", add=True) == [
+        ("Bad", "lid")
+    ]
+    assert [float(row.values["input_error"]) for row in read(output)] == [2.5, 2.5]
 
 
 def test_a_text_column_may_change_its_name(run):

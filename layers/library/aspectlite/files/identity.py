@@ -8,6 +8,7 @@ from typing import Any
 
 from aspectlite.files.columns import SOURCE, Columns
 from aspectlite.files.ratings import as_text
+from aspectlite.files.records import to_json
 from aspectlite.files.table import is_blank, plain
 
 _CHARACTERS_COMPARED = 16_000  # a worksheet may have cut the rest
@@ -17,7 +18,11 @@ _TIME = re.compile(r"(?<=^\d{4}-\d\d-\d\d)(?:[T ]00:00:00$|T)")
 
 def identity(values: Mapping[str, Any], id_: object, columns: Columns) -> bytes:
     """Alike for rows whose id and text match or, with no id, whose every cell does, in any format."""
-    names = (name for name in columns.names if name != SOURCE) if id_ is None else columns.texts
+    names = (
+        (name for name in columns.names if name not in (SOURCE, columns.aspects))
+        if id_ is None
+        else columns.texts
+    )
     cells = {
         (plain(name) if id_ is None else "", text) for name in names if (text := _spelt(values.get(name)))
     }
@@ -30,6 +35,7 @@ def is_distinctive(values: Mapping[str, Any], id_: object, columns: Columns) -> 
 
 
 def _spelt(cell: object) -> str:
+    cell = to_json(cell) if isinstance(cell, dict | list) else cell
     text = cell.isoformat() if isinstance(cell, date) else as_text(cell)[:_CHARACTERS_COMPARED]
     if _NUMBER.fullmatch(text):
         return as_text(float(text.replace(",", ".")))

@@ -95,8 +95,9 @@ def to_line(
     line: dict[str, Any] = ({"row": row.number} if numbered else {}) | row.result.to_dict()
     ours = dict(record or {})
     # Offsets index a column, so among several "text" stays that column where there is one.
-    main = columns.text if columns.text in row.values and not columns.headings else "text"
-    is_cell = main in row.values and (row.result.error or columns.headings)
+    in_parts = columns.headings or row.parts
+    main = columns.text if columns.text in row.values and not in_parts else "text"
+    is_cell = main in row.values and (row.result.error or in_parts)
     line["text"] = row.values[main] if is_cell else row.text
     if row.parts:
         ours = {TEXT_COLUMN: [part.column for part in row.parts], **ours}

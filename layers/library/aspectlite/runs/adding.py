@@ -1,9 +1,9 @@
 """Adds to earlier results: scores the reviews that are new, and of the others only what would now differ."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import tee
+from itertools import chain, islice, tee
 from typing import Any
 
 from aspectlite.aspects import Aspect
@@ -14,6 +14,7 @@ from aspectlite.files.reviews import ReviewFile, ReviewRow
 from aspectlite.files.rows import parts_of
 from aspectlite.files.scored import ScoredFile
 from aspectlite.files.stamps import Stamp
+from aspectlite.files.table import SAMPLE_ROWS, is_blank
 from aspectlite.request import Part
 from aspectlite.results import Result
 
@@ -23,12 +24,18 @@ Score = Callable[[ReviewFile], Iterator[ScoredRow]]
 _PASSING_ERRORS = ("other_language", "not_reached", "too_slow", "part_failed", "internal_error")
 
 
-def joint_aspects(earlier: ScoredFile, asked: Sequence[Aspect]) -> list[Aspect]:
-    """Those asked now, and the earlier ones that are still in the file, each in its old place."""
+def with_its_aspects(earlier: ScoredFile) -> tuple[ScoredFile, dict[str, Aspect]]:
+    """The file, still unread, and the list that it was scored for, less any aspect whose columns are gone."""
     recorded = {aspect.name: aspect for aspect in earlier.stamp.aspects} if earlier.stamp else {}
     if earlier.layout == "wide" and (recorded or not earlier.stamp):
-        recorded = {name: recorded.get(name, Aspect(name)) for name in earlier.aspects}
-    return list((recorded | {aspect.name: aspect for aspect in asked}).values())
+        return earlier, {name: recorded.get(name, Aspect(name)) for name in earlier.aspects}
+    if earlier.stamp:
+        return earlier, recorded
+    # The first release recorded no list, but where there was one, every review has it.
+    first = list(islice(earlier, SAMPLE_ROWS))
+    lists = [[one.aspect for one in row.result.aspects] for row in first if not row.result.error]
+    shared = lists[0] if lists and all(set(names) == set(lists[0]) for names in lists) else []
+    return replace(earlier, rows=chain(first, earlier)), {name: Aspect(name) for name in shared}
 
 
 class Addition:
@@ -38,12 +45,8 @@ class Addition:
         self._earlier, self._reviews, self._stamp, self._score = earlier, reviews, stamp, score
         self._new = reviews.columns if reviews and reviews.columns.names else earlier.columns
         self._seen: Counter[tuple[bytes, object]] = Counter()
-        names = (
-            *(earlier.columns.names if earlier.layout else ()),
-            *self._new.names,
-            *([SOURCE] if reviews else []),
-        )
-        self.columns = self._new._replace(names=tuple(dict.fromkeys(names)))
+        names = dict.fromkeys((*self._new.names, SOURCE) if reviews else self._new.names)
+        self.columns = self._new._replace(names=tuple(names))
         self.kept = self.updated = self.already_there = 0
 
     def earlier_rows(self) -> Iterator[ScoredRow]:
@@ -84,36 +87,41 @@ class Addition:
             return row, [], Result()
         had = [verdict.aspect for verdict in row.result.aspects]
         is_same_model = old is not None and old.model == self._stamp.model and not row.result.error
-        if old and old.aspects and not set(had) <= {*old.fingerprints, *self._stamp.fingerprints}:
-            return row, had, Result() if is_same_model else row.review | {"aspects": had}  # the row's own
+        if self._has_its_own(row, old):
+            return row, had, Result() if is_same_model else row.review | {"aspects": had}
         if not self._stamp.aspects:
             return row, [], Result() if is_same_model and old and not old.aspects else row.review
-        current = (
-            {name for name, _ in self._stamp.fingerprints.items() & old.fingerprints.items()}
-            if old
-            else set()
-        )
-        missing = [one for one in self._stamp.aspects if one.name not in current or one.name not in had]
-        return row, list(self._stamp.fingerprints), row.review | {"aspects": missing} if missing else Result()
+        now, then = self._stamp.fingerprints, old.fingerprints if old else {}
+        missing = [
+            one for one in self._stamp.aspects if one.name not in had or now[one.name] != then.get(one.name)
+        ]
+        return row, list(now), row.review | {"aspects": missing} if missing else Result()
+
+    def _has_its_own(self, row: ScoredRow, old: Stamp | None) -> bool:
+        """Whether its aspects came with the row, and were neither listed nor discovered."""
+        if old and old.aspects:
+            listed = {*old.fingerprints, *self._stamp.fingerprints}
+            return any(one.aspect not in listed for one in row.result.aspects)
+        return not self._stamp.aspects and any(one.label == "not_mentioned" for one in row.result.aspects)
 
     def _as_the_new(self, row: ScoredRow, *, rereads: bool) -> ScoredRow:
-        """The row as the new ones are laid out. It is noted as seen."""
-        new, values = self._new, row.values
+        """The row with its columns named as the new ones are. It is noted as seen."""
+        new = self._new
         if self._reviews:
-            values = {**values, SOURCE: values.get(SOURCE) or self._earlier.columns.file}
-            # JSON has the review under "text" and its id under "id", and a clashing name got a prefix.
-            stand_ins = {new.text: row.text, new.id: row.result.id}
-            cells = {
-                name: values.get(f"input_{name}", values.get(name, stand_ins.get(name))) for name in new.names
-            }
-            key = identity(cells, cells.get(new.id or "") or row.result.id, new)
+            given = {f"input_{name}": name for name in new.names if name not in row.values}
+            values = {given.get(name, name): cell for name, cell in row.values.items()}
+            values[SOURCE] = values.get(SOURCE) or self._earlier.columns.file
+            row = row._replace(values=values)
+            # JSON has the review under "text", and its id under "id".
+            cells = {new.text: row.text, new.id or "": row.result.id} | values
+            key = identity(cells, None if is_blank(id_ := cells[new.id or ""]) else id_, new)
             self._seen.update([(key, None), (key, values[SOURCE])])
             # The first release read one column of several.
-            if rereads and new.headings and (parts := parts_of(cells, new)) and not row.parts:
+            if rereads and new.headings and not row.parts and (parts := parts_of(cells, new)):
                 values |= {part.column: part.text for part in parts}
-                return ScoredRow(
-                    row.number, "\n".join(part.text for part in parts), values, Result(row.result.id), parts
-                )
-        if self._earlier.layout and not row.parts and row.text and self._earlier.columns.text != new.text:
-            return row._replace(values=values, parts=(Part(self._earlier.columns.text, row.text),))
-        return row._replace(values=values)
+                text = "\n".join(part.text for part in parts)
+                return ScoredRow(row.number, text, values, Result(row.result.id), parts)
+        if self._earlier.layout and row.text and not row.parts and str(row.values.get(new.text)) != row.text:
+            column = next(name for name, cell in row.values.items() if str(cell) == row.text)
+            return row._replace(parts=(Part(column, row.text),))
+        return row

@@ -15,7 +15,7 @@ from aspectlite.files.reviews import ReviewFile
 from aspectlite.files.scored import open_scored
 from aspectlite.files.stamps import Stamp
 from aspectlite.files.writing import check_output, mode_like, write_results
-from aspectlite.runs.adding import Addition, joint_aspects
+from aspectlite.runs.adding import Addition, with_its_aspects
 from aspectlite.runs.journal import Journal, open_journal
 from aspectlite.runs.pipeline import score_rows
 from aspectlite.runs.tally import Tally
@@ -48,7 +48,8 @@ def score_to_file(
         journal = stack.enter_context(open_journal(output, mode_like([*inputs, output])))
         earlier = stack.enter_context(open_scored(output)) if add and output.exists() else None
         if earlier:
-            aspects = aspects if only_listed else joint_aspects(earlier, aspects)
+            earlier, recorded = with_its_aspects(earlier)
+            aspects = aspects if only_listed else [*(recorded | {one.name: one for one in aspects}).values()]
             language = language or (earlier.stamp.language if earlier.stamp else None)
             layout = layout or earlier.layout
         stamp = Stamp.of(analyzer.model, analyzer.check(aspects), language)
