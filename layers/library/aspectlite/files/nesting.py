@@ -125,6 +125,11 @@ def flattened(record: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return fields
 
 
+def is_field(name: str, values: Mapping[str, Any]) -> bool:
+    """Whether it is the dotted name of a field of an object that is itself among the values."""
+    return "." in name and isinstance(values.get(name.partition(".")[0]), dict | list)
+
+
 def _as_object(value: object) -> Mapping[str, Any] | None:
     """Some APIs spell an object as a list: [{"userComment": {...}}, {"developerComment": {...}}]."""
     if isinstance(value, list) and all(isinstance(one, dict) and len(one) == 1 for one in value):

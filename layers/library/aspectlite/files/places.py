@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import repeat
+from itertools import cycle, repeat
 from typing import NamedTuple
 
 from aspectlite.files.table import is_blank
@@ -31,7 +31,9 @@ def offsets_cell(spans: Iterable[Span]) -> str | None:
 
 
 def columns_cell(spans: Iterable[Span]) -> str | None:
-    return JOINT.join(span.column for span in spans if span.column is not None) or None
+    """The column of each span, or the one that they are all in."""
+    columns = [span.column for span in spans if span.column is not None]
+    return JOINT.join(columns if len(set(columns)) > 1 else columns[:1]) or None
 
 
 def read_places(offsets: object, columns: object, texts: Texts) -> list[Place]:
@@ -64,7 +66,7 @@ def _columns(cell: object, texts: Texts) -> Iterable[str | None]:
     if is_blank(cell) or None in texts or len(texts) == 1:
         return repeat(next(iter(texts), None))
     names = sorted(map(str, texts), key=len, reverse=True)  # a name may itself hold the joint
-    return re.findall("|".join(map(re.escape, names)), str(cell))
+    return cycle(re.findall("|".join(map(re.escape, names)), str(cell)))
 
 
 def _searched(pieces: Sequence[str], text: str, column: str | None) -> list[Span]:

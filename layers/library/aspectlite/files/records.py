@@ -10,7 +10,7 @@ from itertools import accumulate, chain, repeat
 from typing import Any, NamedTuple, TypeVar
 
 from aspectlite.files.columns import Columns
-from aspectlite.files.nesting import flattened
+from aspectlite.files.nesting import flattened, is_field
 from aspectlite.files.rows import NO_WORDS, ReviewRow, parts_of
 from aspectlite.files.stamps import KEY, SETTINGS, Stamp
 from aspectlite.files.table import is_blank, plain
@@ -106,15 +106,11 @@ def to_line(
     if is_blank(cell := row.values.get(id_column)) or str(cell) == str(row.result.id):
         told.add(id_column)
     # An object's fields stand in the object itself.
-    own = [name for name in row.values if name not in told and not _is_field(name, row.values)]
+    own = [name for name in row.values if name not in told and not is_field(name, row.values)]
     reserved = (*_RESULT_KEYS, *line, "id", *ours, *([SETTINGS, TEXT_COLUMN] if record else []))
     for name, key in free_names(own, reserved).items():
         line[key] = row.values[name]
     return to_json(line | ours) + "\n"
-
-
-def _is_field(name: str, values: Mapping[str, Any]) -> bool:
-    return "." in name and isinstance(values.get(name.partition(".")[0]), dict | list)
 
 
 def from_line(number: int, line: Mapping[str, Any], columns: Columns | None = None) -> ScoredRow:
