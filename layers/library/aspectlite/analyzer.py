@@ -50,7 +50,7 @@ class Analyzer:
         is_remote = isinstance(model, str) and model.startswith(S3_SCHEME)
         # The default model lies elsewhere on each machine.
         path = None if self.folder.path == DEFAULT_MODEL else self.folder.path.absolute()
-        self._location = model if is_remote else path
+        self._location = str(model) if is_remote else path
 
     def __getstate__(self) -> dict[str, Any]:
         """Pickles where the model is, not the model."""

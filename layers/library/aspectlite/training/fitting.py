@@ -18,7 +18,6 @@ from aspectlite.training.examples import Batch, Example, collate, group_by_lengt
 
 HEADS_LEARNING_RATE = 5e-4
 WARM_UP = 0.07
-GATE_WEIGHT = 0.12  # of each gate's loss, beside the verdicts' 1
 SECONDS_BETWEEN_CHECKPOINTS = 20
 
 Item = TypeVar("Item")
@@ -40,6 +39,7 @@ class Schedule:
     batch_tokens: int
     dropout: float = 0.0
     frozen_layers: int = 0  # with any frozen, the embeddings are too
+    gate_weight: float = 0.12  # of each gate's loss, beside the verdicts' 1
 
 
 class Answers(NamedTuple):
@@ -113,7 +113,7 @@ def fit(
             group["lr"] = rate * share
         batch = collate([examples[index] for index in batches[step]], device)
         optimiser.zero_grad()
-        torch.autograd.backward(_loss(answer(network, batch), batch))
+        torch.autograd.backward(_loss(answer(network, batch), batch, schedule.gate_weight))
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
         if time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS or step + 1 == len(batches):
@@ -128,7 +128,7 @@ def fit(
     return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
 
 
-def _loss(answers: Answers, batch: Batch) -> Tensor:
+def _loss(answers: Answers, batch: Batch, gate_weight: float) -> Tensor:
     def cross_entropy(found: Tensor, wanted: Tensor) -> Tensor:
         return -(found * wanted).sum() / wanted.sum().clamp(min=1)
 
@@ -138,7 +138,7 @@ def _loss(answers: Answers, batch: Batch) -> Tensor:
         cross_entropy(answers.verdicts, batch.verdicts)
         + cross_entropy(answers.tags, batch.tags)
         + cross_entropy(answers.evidence, batch.evidence)
-        + GATE_WEIGHT * cross_entropy(answers.gates, presence[..., None, :])
+        + gate_weight * cross_entropy(answers.gates, presence[..., None, :])
     )
 
 
