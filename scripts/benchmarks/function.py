@@ -61,6 +61,7 @@ def _split(texts: Sequence[str], rows: int, variables: dict[str, str]) -> Cost:
     key = f"incoming/{rows}.csv"
     with TemporaryDirectory() as folder:
         Path(folder, key).parent.mkdir()
+        Path(folder, "incoming/settings.json").write_text('{"aspects": ["price"]}')
         with Path(folder, key).open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("id", "text"), *enumerate(islice(cycle(texts), rows))])
         on_moto(variables, "upload", Path(folder))

@@ -53,9 +53,10 @@ class Results:
         heads = [next(file, {}) for file in files]
         parts = map_ahead(partial(read_part, self._job), range(self.status.parts or 0), CALLS_AT_ONCE)
         for row in chain.from_iterable(parts):
-            place = row.number, row.values.get(SOURCE)
-            # It is in both files if a retry was cancelled between writing them.
-            holders = [at for at, line in enumerate(heads) if (line.get("row"), line.get(SOURCE)) == place]
+            holders = [at for at, line in enumerate(heads) if line.get("row") == row.number]
+            # Each file of several counts its own rows. Or a retry was cancelled between writing the two.
+            if len(holders) > 1:
+                holders = [at for at in holders if heads[at].get(SOURCE) == row.values.get(SOURCE)]
             if not holders:
                 raise InputError("job_expired", f"Row {row.number} is missing from {self._job.key(RESULTS)}.")
             yield ScoredRow.of(row, result_from_dict(heads[holders[0]]), self.columns)
