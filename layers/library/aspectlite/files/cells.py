@@ -23,7 +23,7 @@ _PLACEHOLDER = re.compile(
     rf"(?:(?:did|has)(?: not|n.t) (?:leave|left|write|written|provide) (?:a|any)|left no) {_NOTHING}"
     r"(?:.{0,30}rating)?"
 )
-_EDGES = " \t\r\n.-–—_*#()[]<>"
+_EDGES = " \t\r\n.-–—_#()[]<>"
 _BUSINESS_VOICE = re.compile(
     r"(?i)\bthanks?(?: you)?(?: \w+ much)? for (?:your|taking|sharing|letting|telling)|^dear \w+"
     r"|\bwe(?:.re| are) (?:\w+ )?(?:sorry|glad|thrilled|delighted)|\bsorry to hear|\bwe apologi[sz]e"
@@ -51,7 +51,9 @@ def is_placeholder(cell: str, column: str) -> bool:
 
 
 def are_words(cells: Sequence[object]) -> bool:
-    wordy = sum(isinstance(cell, str) and not _NO_WORDS.fullmatch(cell.strip()) for cell in cells)
+    # Of a long cell, its two ends tell as much.
+    ends = (cell if len(cell) < 200 else cell[:100] + cell[-100:] for cell in cells if isinstance(cell, str))
+    wordy = sum(not _NO_WORDS.fullmatch(cell.strip()) for cell in ends)
     return 2 * wordy >= len(cells)
 
 

@@ -18,20 +18,23 @@ _TIME = re.compile(r"(?<=^\d{4}-\d\d-\d\d)(?:[T ]00:00:00$|T)")
 
 def identity(values: Mapping[str, Any], id_: object, columns: Columns) -> bytes:
     """Alike for rows whose id and text match or, with no id, whose every cell does, in any format."""
-    names = (
-        (name for name in columns.names if name not in (SOURCE, columns.aspects))
-        if id_ is None
-        else columns.texts
-    )
-    cells = {
-        (plain(name) if id_ is None else "", text) for name in names if (text := _spelt(values.get(name)))
-    }
-    return blake2b(ascii((_spelt(id_), sorted(cells))).encode(), digest_size=12).digest()
+    if id_ is None:
+        cells = {(plain(name), _spelt(values.get(name))) for name in columns.names if _counts(name, columns)}
+    else:
+        cells = {("", _spelt(values.get(name))) for name in columns.texts}
+    filled = sorted(cell for cell in cells if cell[1])
+    return blake2b(ascii((_spelt(id_), filled)).encode(), digest_size=12).digest()
 
 
 def is_distinctive(values: Mapping[str, Any], id_: object, columns: Columns) -> bool:
     """Without an id or a date, two people may well have written the very same row."""
     return id_ is not None or (columns.date is not None and not is_blank(values.get(columns.date)))
+
+
+def _counts(name: str, columns: Columns) -> bool:
+    """Not what results may lack: their source, the aspects, or an object's fields beside the object."""
+    outer, dot, _ = name.partition(".")
+    return name not in (SOURCE, columns.aspects) and not (dot and outer in columns.names)
 
 
 def _spelt(cell: object) -> str:

@@ -163,6 +163,8 @@ class _Survey:
         self, rows: Iterable[ScoredRow], layout: Layout | None, *, cuts_cells: bool
     ) -> tuple[grids.Kinds, grids.Cells]:
         columns, chosen = self._columns, layout or ("wide" if self._same_aspects else "long")
+        if self._stamp and not self._aspects:  # every row was rejected
+            self._aspects = dict.fromkeys(self._stamp.fingerprints)
         check_width(chosen, self._aspects)
         self._kinds.setdefault(columns.text, set())
         in_parts = len(self._part_columns) > 1
