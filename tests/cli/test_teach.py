@@ -3,12 +3,14 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
 
 from aspectlite import Analyzer, Aspect, ModelError
 from aspectlite.cli import main
+from aspectlite.findings.checks import read_checks, write_checks
 from aspectlite.models.folder import LESSONS, MANIFEST, ModelFolder
 
 TOWNS = ["Leeds", "York", "Bath", "Derby", "Dover", "Hull", "Luton", "Oxford", "Perth", "Wells"] * 2
@@ -140,3 +142,20 @@ def test_a_graph_that_gives_no_states_is_told_how_to_get_them(tmp_path, tiny_mod
         "teach", write(tmp_path / "labels.csv", ROWS), "--model", folder, "--output", tmp_path / "model"
     )
     assert f"aspectlite model export {folder} NEW" in told.stderr
+
+
+def test_the_reports_sample_teaches_as_defined_and_is_answered_as_if_unseen(tmp_path):
+    reviews = write(tmp_path / "reviews.csv", [row[:1] for row in ROWS], ["text"])
+    aspects = json.dumps([{"name": "Z1", "description": "journeys"}])
+    run("score", reviews, "--aspects", aspects, "--output", tmp_path / "scored.csv")
+    run("report", tmp_path / "scored.csv", "--checks", tmp_path / "checks.xlsx", "--sample", 60)
+    truth = {text: label for text, _, label in ROWS}
+    waiting = read_checks(tmp_path / "checks.xlsx")
+    checked = [replace(one, labels={"Z1": truth[one.text]}) for one in waiting]
+    write_checks(tmp_path / "checks.xlsx", checked, waiting[0].definitions)
+
+    figures = json.loads(run("teach", tmp_path / "checks.xlsx", "-o", tmp_path / "model", "--json").stdout)
+    assert json.loads((tmp_path / "model" / LESSONS).read_bytes())["z1"]["wording"] == "Z1: journeys"
+    measured = json.loads(run("evaluate", tmp_path / "checks.xlsx", "--model", tmp_path / "model").stdout)
+    assert measured["aspects"] == pytest.approx(figures["after"], abs=1e-3)
+    assert measured["aspects"]["accuracy"] > figures["before"]["accuracy"]

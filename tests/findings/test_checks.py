@@ -5,9 +5,9 @@ import random
 import openpyxl
 import pytest
 
-from aspectlite import InputError
+from aspectlite import Aspect, InputError
 from aspectlite.findings.audit import with_sample
-from aspectlite.findings.checks import Check, is_checks, read_checks, with_check, write_checks
+from aspectlite.findings.checks import Check, read_checks, with_check, write_checks
 from aspectlite.findings.find import find
 from aspectlite.request import Part
 from tests.findings.made import gathered, line, report
@@ -99,8 +99,7 @@ def test_a_sheet_reads_as_it_was_written(tmp_path, name):
         Check("k2", (Part("Pros", "view", "Pros"), Part("Cons", "parking", "Cons")), {"text": "negative"}),
         Check("k3", (Part("", "Not yet."),), random=True),
     ]
-    write_checks(tmp_path / name, checks, ["cup"])
-    assert is_checks(tmp_path / name)
+    write_checks(tmp_path / name, checks, [Aspect("cup")])
     assert read_checks(tmp_path / name) == checks
 
 

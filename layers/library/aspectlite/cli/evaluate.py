@@ -38,7 +38,7 @@ def evaluate(
     analyzer = Analyzer(model, threads=threads)
     for path, rows in labelled.items():
         # Of the report's checks, those that were picked would make the model look worse than it is.
-        reviews = [one for one in rows if one.is_random and one.aspects] or rows
+        reviews = [one for one in rows if one.is_random] or rows
         with progress_bar() as progress:
             task = progress.add_task(printable(path.name), total=len(reviews))
             figures, by_aspect = evaluation.evaluate(analyzer, reviews, partial(progress.advance, task))

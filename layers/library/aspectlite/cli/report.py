@@ -6,6 +6,7 @@ from typing import get_args
 import click
 
 from aspectlite.analyzer import Analyzer
+from aspectlite.aspects import Aspect
 from aspectlite.cli.encoder import encoder_option
 from aspectlite.cli.options import input_options, model_option, threads_option
 from aspectlite.cli.terminal import tell
@@ -122,7 +123,9 @@ def report(
         tell(f"Wrote {output}. Reviews: {len(reviews.all):,}. Aspects: {len(findings.aspects):,}.")
     if checks and sample:
         checked = with_sample(checked, reviews, sample)
-        write_checks(checks, checked, (aspect.name for aspect in findings.aspects), [source])
+        defined = {aspect.name: aspect for aspect in scored.stamp.aspects} if scored.stamp else {}
+        aspects = [defined.get(one.name, Aspect(one.name)) for one in findings.aspects]
+        write_checks(checks, checked, aspects, [source])
         tell(
             f"Reviews waiting in {checks}: {sum(one.is_waiting for one in checked):,}. "
             'Label the aspects that each mentions, or put "none" under any one. Then run this again.'

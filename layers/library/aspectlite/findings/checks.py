@@ -11,9 +11,11 @@ Only the rows drawn at random measure the model. In one of those, once any label
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args
 
+from aspectlite.aspects import Aspect, parse_aspects
 from aspectlite.errors import InputError
 from aspectlite.files import grids
 from aspectlite.files.formats import format_of, open_table
@@ -23,7 +25,7 @@ from aspectlite.findings.reviews import Review, key_of, with_headings
 from aspectlite.request import Part
 from aspectlite.results import Label
 
-_OURS = ("drawn", "text", "key", "parts")
+_OURS = ("drawn", "text", "key", "parts", "definitions")
 _ENDING = "_label"
 _NOT_JUDGED = "?"
 _CHOICES = ("negative", "positive", "mixed", "neutral", "none", _NOT_JUDGED)
@@ -39,6 +41,7 @@ class Check:
     labels: Mapping[str, Label] = field(default_factory=dict)
     random: bool = False
     own: Mapping[str, Any] = field(default_factory=dict)  # cells in the columns that the person added
+    definitions: tuple[Aspect, ...] = field(default=(), compare=False)  # for `teach`, as they were scored
 
     @property
     def text(self) -> str:
@@ -71,9 +74,8 @@ def with_check(
     return [one for one in rows if one.labels or one.random or one.own]
 
 
-def is_checks(path: Path) -> bool:
-    with open_table(path, names=_OURS) as table:
-        return bool(table.find("drawn") and table.find("key"))
+def is_checks(table: Table) -> bool:
+    return bool(table.find("drawn") and table.find("key"))
 
 
 def read_checks(path: Path) -> list[Check]:
@@ -98,16 +100,20 @@ def read_checks(path: Path) -> list[Check]:
 
 
 def write_checks(
-    path: Path, checks: Iterable[Check], aspects: Iterable[str], like: Iterable[Path] = ()
+    path: Path, checks: Iterable[Check], aspects: Sequence[Aspect], like: Iterable[Path] = ()
 ) -> None:
     """Replaces the file in one step. The rows that are waiting come last."""
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise InputError("unknown_format", "End the name of the checks in .xlsx or .csv.")
     checks = sorted(checks, key=lambda one: one.is_waiting)
-    names = list(dict.fromkeys([*aspects, *(name for one in checks for name in one.labels)]))
+    names = list(
+        dict.fromkeys([*(one.name for one in aspects), *(name for one in checks for name in one.labels)])
+    )
+    # On every row, since any may be deleted.
+    definitions = [one.to_json() for one in aspects if one != Aspect(one.name)] or None
     own = list(dict.fromkeys(name for one in checks for name in one.own))
     choices = {name + _ENDING: _CHOICES for name in names}
-    kinds: grids.Kinds = {name: {str} for name in ("drawn", "text", *choices, *own, "key", "parts")}
+    kinds: grids.Kinds = {name: {str} for name in ("drawn", "text", *choices, *own, *_OURS[2:])}
 
     def cells(one: Check) -> list[Any]:
         unknown = _NOT_JUDGED if one.random and one.labels else None
@@ -123,6 +129,7 @@ def write_checks(
             *map(one.own.get, own),
             one.key,
             parts,
+            definitions,
         ]
 
     with replacing(path, like) as draft:
@@ -137,7 +144,7 @@ def _parse(path: Path, table: Table, row: Row) -> Check:
         raise _invalid(path, f"row {row.number}: {row.error}")
     as_typed = str if format_of(path) == "xlsx" else grids.unguard
     filled = {as_typed(name): as_typed(str(cell)) for name, cell in row.values.items() if not is_blank(cell)}
-    drawn, text, key, parts = (filled.pop(table.find(name) or name, "") for name in _OURS)
+    drawn, text, key, parts, definitions = (filled.pop(table.find(name) or name, "") for name in _OURS)
     random = plain(drawn) == "random"
 
     columns = {
@@ -159,7 +166,16 @@ def _parse(path: Path, table: Table, row: Row) -> Check:
         whole = tuple(Part(*map(str, part)) for part in json.loads(parts or "[]"))
     except (ValueError, TypeError):  # a worksheet has cut it
         whole = ()
-    return Check(key.strip().lower() or key_of(text), whole or (Part("", text),), labels, random, filled)
+    key = key.strip().lower() or key_of(text)
+    return Check(key, whole or (Part("", text),), labels, random, filled, _defined(definitions))
+
+
+@lru_cache(1)
+def _defined(cell: str) -> tuple[Aspect, ...]:
+    try:
+        return parse_aspects(json.loads(cell or "[]"))
+    except ValueError:  # a worksheet has cut it
+        return ()
 
 
 def _invalid(path: Path, fault: str) -> InputError:
