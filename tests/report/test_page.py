@@ -72,6 +72,13 @@ def test_the_trend_the_comparison_and_the_rating(page, usual):
     expect(page.locator(".grid thead th")).to_have_text(["Aspect", "2.9", "2.10"])
 
 
+def test_of_many_groups_those_with_most_complaints_are_shown_and_the_rest_pooled(page):
+    lines = [line("Bad", {"lid": "negative" if n >= 18 else "positive"}, shop=str(n)) for n in range(30)]
+    page.set_content(render(find(made.gathered(lines, by=("shop",))), "Shops"))
+    expect(page.locator(".comparison tbody th")).to_have_text([*map(str, range(18, 30)), "all others"])
+    expect(page.locator(".grid td").last).to_contain_text("0 of 6")
+
+
 def test_the_header_has_the_first_and_last_reviews_dates(page, tmp_path):
     lines = [line("Bad", {"lid": "negative"}, date=made.day(number)) for number in range(45)]
     page.goto(report(tmp_path, lines).as_uri())

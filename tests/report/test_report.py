@@ -71,10 +71,10 @@ def test_the_exit_status_is_0_when_nothing_is_new(tmp_path):
 def test_addresses_and_numbers_are_masked_in_every_form(tmp_path):
     said = "nobody answers ann@example.org or 020 7946 0958"
     lines = [
-        line(said, {"support": label}, said[7:40], stars=1, email="bob@example.org")
+        line(said, {"support": label}, said[7:40], stars=1, id="bob@example.org")
         for label in ["negative", "not_mentioned"] * 4
     ]
-    report(tmp_path, lines, *in_every_form(tmp_path), "--by", "email")
+    report(tmp_path, lines, *in_every_form(tmp_path), "--by", "id")
     book = openpyxl.load_workbook(tmp_path / "report.xlsx")
     for text in (
         str([list(sheet.values) for sheet in book]),

@@ -12,7 +12,7 @@ from aspectlite.findings.since import Cut
 from aspectlite.findings.statistics import Share, beyond_chance, chance_of_gap
 from aspectlite.results import Verdict
 
-_MOST_GROUPS = 12
+_MOST_GROUPS = 200
 # "New" and "gone" allow for this much on the other side, since the model finds a little of anything.
 _TRACE = 0.1
 

@@ -14,7 +14,7 @@ from scipy.cluster.hierarchy import linkage
 from aspectlite.findings.encoder import Vectors, unit
 from aspectlite.findings.terms import words_of
 
-MOST_ENCODED = 3_000  # linkage takes the square of it in time and memory
+_MOST_COMPARED = 3_000  # each with each, which takes the square of it in time and memory
 _MOST_GROUPS = 80
 _STRETCH = 1.35
 _LARGE = 10
@@ -32,7 +32,7 @@ def group(
     *,
     alike: float,
     fewest: int,
-    most_encoded: int = MOST_ENCODED,
+    most_encoded: int | None = None,
 ) -> list[Group]:
     """Groups of at least `fewest` texts, the largest first. A text is in one at most.
 
@@ -46,14 +46,17 @@ def group(
     distinct = [text for text, _ in counts.most_common()]
     vectors = encode(encoded := distinct[:most_encoded])
     weights = np.array([counts[text] for text in encoded], np.float32)
-    found = sorted(_branches(vectors, alike), key=lambda some: -weights[some].sum())[:_MOST_GROUPS]
+    found = sorted(_branches(vectors[:_MOST_COMPARED], alike), key=lambda some: -weights[some].sum())[
+        :_MOST_GROUPS
+    ]
     if not (found := [some for some in found if weights[some].sum() >= fewest]):
         return []
     # The root, so that one phrase that hundreds repeat is not the whole of its group.
     centres = _distinct([np.sqrt(weights[some]) @ vectors[some] for some in found])
     nearness = vectors @ centres.T
-    if rest := distinct[most_encoded:]:
-        nearness = np.vstack([nearness, _by_their_words(encoded, nearness, rest)])
+    if rest := distinct[len(encoded) :]:
+        guessed = _by_their_words(encoded[:_MOST_COMPARED], nearness[:_MOST_COMPARED], rest)
+        nearness = np.vstack([nearness, guessed])
     nearest = dict(
         zip(distinct, zip(nearness.argmax(axis=1), nearness.max(axis=1), strict=True), strict=True)
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aspectlite.findings.encoder import Encoder, Vectors, without
-from aspectlite.findings.grouping import MOST_ENCODED, group
+from aspectlite.findings.grouping import group
 from aspectlite.findings.reader import LONGEST_CLAUSE
 from aspectlite.findings.reviews import COMPLAINTS, Answers, Places, Review
 from aspectlite.findings.terms import Product, tells, words_of
@@ -45,7 +45,7 @@ def find_issues(
     # The small aspects take what they need of the encoder's time, and the others share the rest.
     issues, allowance = {}, _CLAUSES_ENCODED
     for done, name in enumerate(sorted(said, key=lambda name: (len(said[name]), name))):
-        share = min(allowance // (len(said) - done), MOST_ENCODED, len(said[name]))
+        share = min(allowance // (len(said) - done), len(said[name]))
         allowance -= share
         issues[name] = _issues(name, said[name], product, encoder, share)
     return issues

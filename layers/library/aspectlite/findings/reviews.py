@@ -123,7 +123,9 @@ def gather(file: ScoredFile, choices: Choices | None = None, *, mask: bool = Tru
                 discovered and verdict.label != "not_mentioned" and fold(verdict.aspect) in fold(row.text)
             )
         parts = row.parts or (Part("", row.text),)
-        reviews.append(Review(key_of(with_headings(parts)), row.number, row.result.id, shown, parts))
+        reviews.append(
+            Review(key_of(with_headings(parts)), row.number, _hidden_id(row.result.id, hide), shown, parts)
+        )
     if not reviews:
         raise InputError(
             "nothing_to_report",
@@ -214,6 +216,10 @@ def _joined(one: Verdict | None, other: Verdict) -> Verdict:
     if other.label in ("neutral", one.label):
         return one
     return replace(one if one.label in COMPLAINTS else other, label="mixed")
+
+
+def _hidden_id(id: ReviewId | None, hide: Callable[[str], str]) -> ReviewId | None:
+    return hide(id) if isinstance(id, str) and "@" in id else id
 
 
 def _hidden(labels: list[str], hide: Callable[[str], str]) -> list[str]:

@@ -16,9 +16,9 @@ from aspectlite.findings.terms import Product, join_spellings, tells, words_of
 _ALIKE, _ALIKE_AMONG_FEW, _FEW = 0.25, 0.3, 500
 _FEWEST = 3
 # What verdicts with no reason are like. The encoder knows the other ways to put them.
-_VERDICTS = ("worst ever", "very bad", "terrible experience", "useless rubbish", "i hate it", "it sucks")
-_VERDICTS += ("very disappointed", "i do not recommend it", "never again", "waste of time", "one star")
-_VERDICTS += ("so annoying", "please fix it", "very good", "i love it", "best ever", "thank you")
+_VERDICTS = ["worst ever", "very bad", "terrible experience", "useless rubbish", "i hate it", "it sucks"]
+_VERDICTS += ["very disappointed", "i do not recommend it", "never again", "waste of time", "one star"]
+_VERDICTS += ["so annoying", "please fix it", "very good", "i love it", "best ever", "thank you"]
 _BARE, _PERHAPS_BARE = 0.6, 0.5  # cosines with one of those
 
 

@@ -15,6 +15,7 @@ _BREAK = re.compile(
 )
 _OPENING = re.compile(r"(?:\W+|(?:and|but|so|however|also|plus|because|yet|though|although)\b)*", re.I)
 _FEWEST_WORDS = 3
+_NEAR = 200  # characters in which to count them
 
 
 def clauses(text: str) -> Iterator[tuple[int, int]]:
@@ -23,7 +24,10 @@ def clauses(text: str) -> Iterator[tuple[int, int]]:
         cuts = [start]
         for found in _BREAK.finditer(text, start, end):
             # A word or two, as in "Sadly, ..." or a list, stay with their neighbour.
-            sides = text[cuts[-1] : found.start()], text[found.end() : min(end, found.end() + 200)]
+            sides = (
+                text[max(cuts[-1], found.start() - _NEAR) : found.start()],
+                text[found.end() : min(end, found.end() + _NEAR)],
+            )
             if all(len(side.split(maxsplit=_FEWEST_WORDS)) >= _FEWEST_WORDS for side in sides):
                 cuts.append(found.end())
         for first, last in pairwise([*cuts, end]):
