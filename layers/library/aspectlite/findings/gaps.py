@@ -15,6 +15,7 @@ from aspectlite.results import Span, Verdict
 
 _CLAUSES_READ = 2_500  # different ones; about half a minute
 _MOST_THEMES = 10
+_FEWEST = 3, 5  # reviews in a theme, among few and among many
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,9 @@ def find_gaps(reviews: Reviews, explained: Flags, frame: Frame, product: Product
     unexplained = np.flatnonzero(unhappy & ~explained)
     scope = Scope(frame, None, everyone < read, _marking(complaints))
 
+    # Among many reviews, three that are somewhat alike are mostly chance.
+    fewest = np.clip(len(unexplained) // 15, *_FEWEST)
+    found = [theme for theme in found if len(_places(theme.clauses)) >= fewest]
     themes = [
         Gap(
             **vars(replace(scope, verdicts=_marking(some)).subject(aspect.name, _places(some))),
@@ -70,7 +74,7 @@ def find_gaps(reviews: Reviews, explained: Flags, frame: Frame, product: Product
     return Gaps(
         scope.figure("unhappy, under no aspect", unexplained, int(unhappy.sum())),
         read,
-        sorted((one for one in themes if one.complaints.count > 1), key=lambda one: -one.complaints.count),
+        themes,
         scope.figure("bare verdicts", only_bare),
         scope.figure("under no aspect and in no group", scattered),
     )
