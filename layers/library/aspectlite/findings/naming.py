@@ -65,8 +65,10 @@ class Namer:
             chosen.append(int(np.argmax(np.where(adds, merit - 0.4 * likeness, -np.inf))))
         name, *others = (phrases[one] for one in chosen)
         self._taken.append(name)
-        typical = " ".join(words_of(clauses[0].text)[:8])[: 2 * _LONGEST_PHRASE]
-        aspect = Aspect(name, description=", ".join(others) or typical)
+        said = (" ".join(words_of(clause.text)[:8])[: 2 * _LONGEST_PHRASE] for clause in clauses)
+        aspect = Aspect(
+            name, description=", ".join(others) or next((one for one in said if one != name), name)
+        )
         return aspect if self._reader.can_ask(aspect) else None
 
 

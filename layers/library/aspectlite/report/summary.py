@@ -53,6 +53,9 @@ def complaints_about(aspect: AspectFindings) -> str:
     text = f"{count:,} of {plural(total, 'review')} ({percent(count / total)}) {verb} of it"
     for issue in aspect.issues[:1]:
         text += f", most often “{issue.name}” ({issue.complaints.count:,})"
+    if aspect.accuracy:
+        share, low, high = map(percent, aspect.accuracy.of["complaints"].share)
+        text += f". Corrected by the checks, the share is {share} ({low} to {high})"
     return f"{text}."
 
 
