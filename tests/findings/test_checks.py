@@ -114,3 +114,13 @@ def test_a_skipped_row_or_an_unknown_label_is_refused(tmp_path, labels, fault):
         )
     with pytest.raises(InputError, match=fault):
         read_checks(tmp_path / "checks.csv")
+
+
+def test_a_sheet_as_a_spreadsheet_saves_it_reads_the_same(tmp_path):
+    saved = "Checked by Zoë;;;\r\n;;;\r\nDrawn;Text;Lid Label;cup_label\r\n"
+    saved += "Random;Café lid; NEGATIVE ;\r\n;;;\r\n;Fine;;Not mentioned\r\n"
+    (tmp_path / "checks.csv").write_bytes(saved.encode("cp1252"))
+    assert [(one.text, one.labels, one.random) for one in read_checks(tmp_path / "checks.csv")] == [
+        ("Café lid", {"Lid": "negative", "cup": "not_mentioned"}, True),
+        ("Fine", {"cup": "not_mentioned"}, False),
+    ]

@@ -7,7 +7,9 @@ from aspectlite import InputError
 from aspectlite.findings.encoder import open_encoder
 from aspectlite.findings.find import find
 from aspectlite.findings.grouping import group
-from aspectlite.findings.reader import Reader
+from aspectlite.findings.reader import Clause, Reader
+from aspectlite.findings.terms import Product
+from aspectlite.findings.themes import find_themes
 from aspectlite.report.document import document
 from tests.findings.made import ADS, CODES, FACES, app_reviews, day, gathered, line
 
@@ -44,6 +46,20 @@ def test_what_the_list_misses_is_offered_as_an_aspect(findings, analyzer):
     (ads,) = gaps.themes
     assert texts(findings, ads.complaints) == {f"{said}." for said in ADS}
     assert analyzer.score("Far too many ads.", [ads.aspect]).aspects[0].label == "negative"
+
+
+def test_a_verdict_with_no_reason_is_bare_and_a_fault_with_no_noun_is_not(reader):
+    bare = ["Worst app ever", "This app is trash", "Horrible", "I hate it", "Totally useless app"]
+    faults = [
+        "It won't open",
+        "So slow",
+        "Not working",
+        "Keeps freezing",
+        "Too expensive",
+        "Terrible customer service",
+    ]
+    clauses, product = [Clause(text) for text in bare + faults], Product(["I use this app."] * 5)
+    assert {clause.text for clause in find_themes(clauses, [], product, reader, 5).bare} == set(bare)
 
 
 def test_with_no_ratings_the_model_tells_who_is_unhappy(reader):
