@@ -48,12 +48,8 @@ def deploy(name: str, model: ModelFolder | None, chosen: dict[str, str]) -> Stac
         try:
             sam(
                 *("deploy", "--stack-name", name, "--template-file", built / "template.yaml", "--resolve-s3"),
-                *(
-                    "--capabilities",
-                    "CAPABILITY_IAM",
-                    "--no-confirm-changeset",
-                    "--no-fail-on-empty-changeset",
-                ),
+                *("--capabilities", "CAPABILITY_IAM"),
+                *("--no-confirm-changeset", "--no-fail-on-empty-changeset"),
                 *("--parameter-overrides", *(f'{key}="{value}"' for key, value in values.items())),
             )
         finally:
