@@ -260,6 +260,99 @@ SHAPES = [
         untitled("comment"),
         reviews=2,
     ),
+    shape(
+        "both parties' feedback, and a date under no such name",
+        """left_on,build,buyer_feedback,seller_feedback
+        14 March 2025,1.2.10,Came well packed,Prompt payment
+        15 March 2025,1.2.11,Wrong size,Hard to reach""",
+        untitled("buyer_feedback"),
+        date="left_on",
+    ),
+    shape(
+        "feedback on the seller, and comments about a manager",
+        "Product feedback,Seller feedback,Comments about the manager\nToo small,Quick to ship,Kind",
+        headed("Product feedback", "Seller feedback", "Comments about the manager"),
+    ),
+    shape(
+        "what the business wrote of the guest, and did next",
+        """Public review,Host review of guest,Case notes
+        Bright and quiet flat,Left the kitchen in a mess,Rang her and offered one night free
+        The host canceled this booking. This is an automated posting.,,""",
+        untitled("Public review"),
+        reviews=1,
+    ),
+    shape(
+        "the reviewer's title",
+        "Reviewer Title,Title,Pros\nHead of sales,Solid tool,reports\nData engineer,Not for us,search",
+        untitled("Title") | headed("Pros"),
+    ),
+    shape(
+        "a topic's title, and a description that names the product",
+        """Description,Service Title,Service Comment,Product Title,Product Comment
+        Steel Kettle with a Quiet Lid,So quick,Came the next day,Kettle,Boils fast
+        Glass Teapot for Loose Leaves,Never again,Left in the rain,Teapot,It drips""",
+        untitled("Service Title") | headed("Service Comment", "Product Comment"),
+    ),
+    shape(
+        "when a survey was sent, and when it was answered",
+        "sent_at,responded_at,nps,comment\n2025-01-01,2025-01-04,9,Good",
+        untitled("comment"),
+        "nps",
+        "responded_at",
+    ),
+    shape(
+        "the listing's date, and ratings of parts",
+        "dateAdded,reviews.date,reviewDetailedRating.Food,stars,text\n2020-01-01,2025-01-04,2,4,Good",
+        untitled("text"),
+        "stars",
+        "reviews.date",
+    ),
+    shape(
+        "answers under the name of their type",
+        {
+            "items": [
+                {
+                    "submitted_at": "2025-01-01",
+                    "answers": [
+                        {"field": {"id": "a1", "ref": "rating"}, "type": "number", "number": stars},
+                        {"field": {"id": "a2", "ref": "what_went_wrong"}, "type": "text", "text": said},
+                    ],
+                }
+                for stars, said in [(2, "parking"), (1, "the long wait")]
+            ]
+        },
+        {"answers.what_went_wrong": "what went wrong"},
+        "answers.rating",
+        "submitted_at",
+        reviews=2,
+    ),
+    shape(
+        "a list of questions and answers",
+        [
+            {
+                "answers": [
+                    {"question": "Which shop?", "answer": "York"},
+                    {"question": "Why?", "answer": "Slow"},
+                ]
+            }
+        ],
+        {"answers.Why?": "Why?"},
+        reviews=1,
+    ),
+    shape(
+        "a note to the business, a count of stars, and other days",
+        """Hire date,Date ordered,Rating date,Number of stars,Review,Note to the host
+        2019-01-01,2025-01-01,2025-01-03,4,Lovely garden,The tap drips""",
+        untitled("Review") | headed("Note to the host"),
+        "Number of stars",
+        "Rating date",
+    ),
+    shape("a rating that is denied", "Rating,Review\nNot satisfied,Too slow", untitled("Review"), "Rating"),
+    shape(
+        "one text twice, under no known name",
+        [{"snippet": "It boils very fast indeed", "extracted": {"original": "It boils very fast indeed"}}],
+        untitled("snippet"),
+    ),
     shape("no header", "1,Awful price\n2,Lovely screen", untitled("column 2"), reviews=2),
     shape(
         "reviews under each product",

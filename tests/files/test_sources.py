@@ -106,6 +106,19 @@ def test_when_rows_of_two_files_are_one_review(tmp_path, first, second, count):
     assert len(read([tmp_path / "1.csv", tmp_path / "2.csv"])) == count
 
 
+def test_ratings_and_dates_under_other_names_are_joined_unless_the_scale_differs(tmp_path):
+    (tmp_path / "1.csv").write_text("date,stars,review\n2025-01-01,5,Good")
+    (tmp_path / "2.csv").write_text("posted,rating,review\n2025-01-02,1,Bad")
+    (tmp_path / "3.csv").write_text("posted,score,review\n2025-01-03,7,Fair")
+    with open_reviews(tmp_path) as file:
+        assert [(row.values["date"][-1], row.values.get("stars")) for row in file] == [
+            ("1", "5"),
+            ("2", "1"),
+            ("3", None),
+        ]
+        assert '"score" cannot be counted' in file.notes[-1]
+
+
 def test_a_fault_in_the_last_file_names_it_at_once(tmp_path):
     (tmp_path / "1.csv").write_text("review\nGood\n")
     (tmp_path / "2.csv").write_bytes("review\nОтличный чайник\n".encode("cp1251"))

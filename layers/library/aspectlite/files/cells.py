@@ -16,7 +16,7 @@ _NO_WORDS = re.compile(r"(?is)[\d\W]*\d[\d\WTZ]*|true|false|\S*(?:\d|://|@|_)\S*
 _NOTHING = r"(?:written |text |additional )?(?:comments?|reviews?|text|feedback|title|answer|response)"
 _PLACEHOLDER = re.compile(
     r"n/?a|null|nan|none|nil|undefined|blank|deleted|removed|skipped|not (?:provided|answered|applicable)"
-    r"|no (?:comments?|text)|(?:star )?rating only"
+    r"|no (?:comments?|text)|(?:star )?rating only|.*this is an automated \w+"
     rf"|(?:there \w+ )?no {_NOTHING}(?: text)?(?: was| were)? "
     r"(?:available|provided|left|entered|submitted|written)(?: (?:for|by|with) th\w+ \w+)?"
     r"|(?:the |this )?(?:user|guest|customer|reviewer|buyer) "
@@ -73,10 +73,14 @@ def are_choices(cells: Sequence[str], *, is_invited: bool = False) -> bool:
 
 
 def are_names(cells: Sequence[str]) -> bool:
-    """Whether Every Word Has A Capital, as in the names of products, places and people."""
+    """Whether Most of the Words Have Capitals, as in the names of products, places and people."""
     phrases = [cell for cell in cells if len(cell.split()) > 1 and not cell.isupper()]
-    capitalised = sum(not re.search(r"(?<!\S)[a-z]{4}|^[^A-Z]*$|^\S+ [^A-Z\d]*$", cell) for cell in phrases)
-    return len(phrases) > max(1, len(cells) / 2 - 1) and capitalised >= 0.9 * len(phrases)
+    return len(phrases) > max(1, len(cells) / 2 - 1) and fmean(map(_is_name, phrases)) >= 0.9
+
+
+def _is_name(phrase: str) -> bool:
+    capitals, others = (len(re.findall(rf"(?<!\S){start}", phrase)) for start in (r"[A-Z\d]", "[a-z]{4}"))
+    return capitals > max(1, 2 * others)
 
 
 def are_replies(cells: Sequence[str]) -> bool:

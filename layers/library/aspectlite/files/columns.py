@@ -1,6 +1,7 @@
 """What the columns of a table were taken for, and the choice of its rating and its date."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -20,6 +21,9 @@ ID_NAMES = ("id", "review id")
 ASPECTS_NAMES = ("aspects", "aspect")
 ROLES = ("id", "aspects", "question", "rating", "date")  # the fields of Columns that name one
 SOURCE = "source_file"  # the column that is added when rows come from several files or sheets
+
+# A year in full, before or after its day and month. Versions and counts would pass for dates too.
+_DAY = re.compile(r"20\d\d\W\d\d?\W\d|\w{1,9}\W\w{1,9},?\W20\d\d\b")
 
 
 class Columns(NamedTuple):
@@ -82,10 +86,17 @@ def find_rating(table: Table, sample: Sequence[Row]) -> str | None:
 
 
 def find_date(table: Table, sample: Sequence[Row]) -> str | None:
-    for column in headers.date_names({column: table.label(column) for column in table.columns}):
-        if 2 * sum(map(is_date, filled := filled_cells(sample, column)[:20])) > len(filled):
-            return column
-    return None
+    """By its name, or as the only column that spells out dates."""
+
+    def holds(column: str, test: Callable[[str], object]) -> bool:
+        filled = filled_cells(sample, column)[:20]
+        return 2 * sum(bool(test(cell)) for cell in filled) > len(filled)
+
+    labels = {column: table.label(column) for column in table.columns}
+    if named := next((one for one in headers.date_names(labels) if holds(one, is_date)), None):
+        return named
+    spelt = [one for one in headers.possible_dates(labels) if holds(one, _DAY.match) and holds(one, is_date)]
+    return spelt[0] if len(spelt) == 1 else None
 
 
 def filled_cells(sample: Sequence[Row], column: str) -> list[str]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import takewhile
 from typing import Literal
 
 from aspectlite.request import MAX_HEADING_CHARACTERS
@@ -31,10 +32,9 @@ _SIDES = _set(
     "praise compliment complaint problem improve improved improvement better suggestion advice"
 )
 _TRANSLATED = _set("translated translation english en")
-_FILLER = _TRANSLATED | _set(
-    "the your of and or customer user guest client reviewer consumer full main raw original written free "
-    "open ended short long"
-)
+_CUSTOMERS = _set("customer user guest client reviewer consumer buyer")
+_FILLER = _TRANSLATED | _CUSTOMERS
+_FILLER |= _set("the your of and or full main raw original written free open ended short long")
 _OPENERS = _set(
     "why else any anything tell describe explain think say share change wrong well enjoy missing specify"
 )
@@ -42,13 +42,19 @@ _ASKING = _set("what why how which please tell describe explain anything any")
 _CLOSED = re.compile(
     r"(?i)\W*(which|select|choose|how (?!was|were|is|can|could|might)|(?:do|did|are|were|would|have) you)"
 )
-_REPLY = _set("reply replies replied responded")
+# Before a nested question stand the keys that lead to it.
+_KEYS = re.compile(r"^(?:[a-z]\w*\.)+(?=\w)")
+_REPLY = _set("reply replies replied")
+_RESPONSE = _set("response responded")
 _BUSINESS = _set(
     "owner developer dev agent admin moderator internal merchant seller host manager management our"
 )
 _PREMISES = _set(
     "business company brand property hotel restaurant store shop vendor employer staff support official"
 )
+_SPEAKERS = _BUSINESS | _set("business company vendor employer official")
+_NOTES = _set("comment message text note")
+_FOLLOW_UPS = _set("case action resolution follow followup staff")
 # What a review is about or who wrote it, and words for other facts than its text.
 _THINGS = _set("product item job app game book movie film course place listing author parent page")
 _FACTS = _set(
@@ -63,10 +69,12 @@ _DATES = _list(
 )
 _DATES += _list("day month when")
 _NEVER_THE_DATE = _set(
-    "version id birth dob joined registered scraped crawled exported parent duration spent taken"
+    "version id birth dob joined since hire hired registered scraped crawled exported parent duration spent "
+    "taken"
 )
 _OTHER_DAYS = _set(
-    "stay visit order purchase delivery experience travel trip check arrival response update last"
+    "stay visit order ordered purchase purchased delivery delivered experience travel trip check arrival "
+    "sent invited update updated modified last"
 )
 _RATINGS = _list("rating stars star ratings overall score rated rate nps csat satisfaction satisfied likely")
 _THUMBS = _list("recommend recommended recommends recommendation voted thumb thumbs vote liked")
@@ -75,7 +83,7 @@ _NEVER_THE_RATING = frozenset(
     _list("average avg mean aggregate weighted count number num votes helpful helpfulness useful usefulness")
     + _list("sentiment confidence relevance parent min max best worst range")
 )
-_REVIEWERS = _set("review reviewer user guest customer your overall")
+_REVIEWERS = _CUSTOMERS | _set("review your overall")
 
 
 @lru_cache(4096)
@@ -96,7 +104,7 @@ def role(name: str) -> Role | None:
     if own and not rest:
         return "body"
     if rest and rest <= _TITLE:
-        return "title"
+        return None if words(name)[-2:] in {(whose, "title") for whose in _CUSTOMERS} else "title"
     if rest & _FACTS:
         return None
     if rest & _SIDES:
@@ -104,6 +112,8 @@ def role(name: str) -> Role | None:
     # "Food review" and "Comments on food", but not "Review source".
     is_on_something = bool(set(words(name)) & {"on", "about", "for", "comments", "remarks"})
     if len(own) > 1 and set(own if is_on_something else own[-1:]) & _REMARKS:
+        return "topic"
+    if _NOTES & _subject(name) and (_BUSINESS | _PREMISES) & (rest - _subject(name)):  # "Note to the host"
         return "topic"
     if re.fullmatch(r"(?i)q(uestion)?[ _]?\d\w*", name):
         return "question"
@@ -123,14 +133,14 @@ def _own_words(name: str) -> list[str]:
 
 
 def is_question(name: str) -> bool:
-    said = words(name)
+    said = words(_KEYS.sub("", name))
     is_sentence = len(name.split()) > 5 or (len(said) > 2 and said[0] in _ASKING)
     return "?" in name or (is_sentence and not set(said[:3]) & _REPLY)
 
 
 def invites_words(name: str) -> bool:
     """Whether it asks for an opinion in one's own words, rather than a choice or a fact."""
-    said = words(name)
+    said = words(_KEYS.sub("", name))
     if set(said) & (_REMARKS | _OPENERS):
         return said[:1] != ("which",)
     is_open = said[:1] == ("how",) or (said[:1] == ("what",) and said[2:3] == ("you",))
@@ -138,14 +148,35 @@ def invites_words(name: str) -> bool:
 
 
 def is_closed(question: str) -> bool:
-    return bool(_CLOSED.match(question))
+    return bool(_CLOSED.match(_KEYS.sub("", question)))
 
 
 def is_reply(name: str) -> bool:
     said = set(words(name))
-    answers = said & {"response", "responses", "answer"} and said & (_BUSINESS | _PREMISES | _set("review"))
-    speaks = said & _BUSINESS and said & _set("comment message text note")
-    return not is_question(name) and bool(said & _REPLY or answers or speaks or name.startswith("response."))
+    answers = said & (_RESPONSE | {"answer"}) and said & (_BUSINESS | _PREMISES | _set("review"))
+    speaks = _subject(name) & _BUSINESS and said & _NOTES
+    follows_up = said & _FOLLOW_UPS and said & _set("note")
+    is_named_so = said & _REPLY or answers or speaks or follows_up or name.startswith("response.")
+    return bool(is_named_so) and not is_question(name)
+
+
+def is_other_party(name: str, names: Iterable[str]) -> bool:
+    """Beside the buyer's own words, "Seller feedback" is by the seller. Otherwise it is on the seller."""
+    if role(name) != "topic" or words(name)[0] not in _SPEAKERS:
+        return False
+    return any(role(one) == "body" for one in names) or bool(_CUSTOMERS.intersection(words(name)))
+
+
+def is_title_of(name: str, topic: str) -> bool:
+    """As "Service title" is of "Service comment". A product's title is its name."""
+    said = words(name)
+    is_paired = role(topic) == "topic" and said[:-1] == words(topic)[:-1]
+    return is_paired and bool(_TITLE.intersection(said[-1:])) and not is_of_a_thing(name)
+
+
+def _subject(name: str) -> set[str]:
+    """Its words, less those that say what it is about or whom it is for."""
+    return set(takewhile(lambda word: word not in ("on", "about", "to", "for"), words(name)))
 
 
 def is_translation(name: str) -> bool:
@@ -169,7 +200,7 @@ def heading_of(name: str) -> str:
     """What the model is told of a column: nothing for a title or a body, else its name in plain words."""
     kind = role(name)
     if kind == "question" and is_question(name):
-        return " ".join(name.split())[:MAX_HEADING_CHARACTERS]
+        return " ".join(_KEYS.sub("", name).replace("_", " ").split())[:MAX_HEADING_CHARACTERS]
     if kind not in ("side", "topic"):
         return ""
     said = [word for word in _own_words(name) if word not in _set("text content body")]
@@ -184,15 +215,21 @@ def reading_order(name: str) -> int:
 def date_names(labels: Mapping[str, str]) -> list[str]:
     """The columns that may hold the review's day, the likeliest first. `labels` spell their names out."""
     ranks = {}
-    is_about_reviews = any("review" in words(label) for label in labels.values())
-    for column, label in labels.items():
-        said = set(words(label))
-        is_of_reply = is_reply(label) or ("response" in said and is_about_reviews)
-        if (known := said.intersection(_DATES)) and not is_of_reply and not said & _NEVER_THE_DATE:
-            is_other = bool(said & (_OTHER_DAYS | _THINGS | {"updated", "modified"})) or is_question(label)
-            is_plain = "review" in said or said == known
-            ranks[column] = (is_other, not is_plain, _place(known, _DATES))
+    for column in possible_dates(labels):
+        said = set(words(labels[column]))
+        if known := said.intersection(_DATES):
+            is_other = bool(said & (_OTHER_DAYS | _THINGS)) or is_question(labels[column])
+            is_plain = bool(said & _set("review")) or said == known
+            is_of_remark = bool(said & _REMARKS or said.intersection(_RATINGS))
+            ranks[column] = (is_other, not is_plain, not is_of_remark, _place(known, _DATES))
     return sorted(ranks, key=ranks.__getitem__)
+
+
+def possible_dates(labels: Mapping[str, str]) -> list[str]:
+    """Those whose names do not rule it out. Reviews get responses, but a survey's rows are such."""
+    is_about_reviews = any(_set("review").intersection(words(label)) for label in labels.values())
+    never = _NEVER_THE_DATE | _RESPONSE if is_about_reviews else _NEVER_THE_DATE
+    return [one for one, label in labels.items() if not is_reply(label) and never.isdisjoint(words(label))]
 
 
 def rating_names(labels: Mapping[str, str]) -> list[str]:
@@ -201,8 +238,11 @@ def rating_names(labels: Mapping[str, str]) -> list[str]:
     for column, label in labels.items():
         said = set(words(label))
         known = said.intersection(_RATINGS + _THUMBS) or ({"rated"} if _SCALE.search(label) else set())
-        if known and (is_question(label) or not (is_reply(label) or said & _NEVER_THE_RATING)):
-            is_partial = bool(set(_own_words(label)) - known) and not said & _REVIEWERS
+        against = said & _NEVER_THE_RATING - ({"number", "num", "count"} if said & _set("star") else set())
+        if known and (is_question(label) or not (is_reply(label) or against)):
+            is_partial = "overall" not in said and bool(
+                set(_own_words(label)) - known - _REVIEWERS - _WRAPPERS
+            )
             ranks[column] = (
                 is_thumb(label),
                 is_partial,

@@ -2,9 +2,10 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import filterfalse, islice
 from math import inf
 
 from charset_normalizer import from_bytes
@@ -18,17 +19,14 @@ MAX_LINE_CHARACTERS = 20_000_000
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 # Nearly any bytes pass for Windows-1252. Where this fits better, they are some other alphabet.
 _RIVAL = "cp1251"
-_UTF8_CHARACTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}")
 _CHUNK, _BLOCK, _SAMPLE = 1 << 16, 64, 1 << 16
 
 
 def settle_encoding(source: Source, given: str | None) -> str:
     """The encoding in which all of the source can be read. A pipe shows only its start in advance."""
     if source.is_pipe:
-        return given or _identified(_sample([peek(source, _SAMPLE)]))
-    if not given:
-        with source.open() as file:
-            given = _identified(_sample(iter(partial(file.read, _CHUNK), b""), is_whole=True))
+        return given or _identified(_uncut(peek(source, _SAMPLE)))
+    given = given or _identified(_sample(source))
     with _decoded(source, given) as text:
         while text.read(_CHUNK):
             pass
@@ -75,29 +73,28 @@ def _decoded(source: Source, encoding: str) -> Iterator[io.TextIOWrapper]:
             raise wrong_encoding(f"The file is not in {encoding}.") from None
 
 
-def _sample(chunks: Iterable[bytes], *, is_whole: bool = False) -> bytes:
-    """The stretches that are not ASCII, since the only accent may be in the last row. No character is cut."""
-    sample = bytearray()
-    for chunk in chunks:
-        if not chunk.isascii():
-            blocks = (chunk[start : start + _BLOCK] for start in range(0, len(chunk), _BLOCK))
-            sample += b"".join(block for block in blocks if not block.isascii())
-        if len(sample) > _SAMPLE:
-            is_whole = False
-            break
-    end = len(sample) if is_whole else min(len(sample), _SAMPLE) // 2 * 2
-    while not is_whole and end and not sample[end - 2 : end].isascii():
-        end -= 2
-    return bytes(sample[:end])
+def _sample(source: Source) -> bytes:
+    """The stretches that are not ASCII, since the only accent may be in the last row."""
+    with source.open() as file:
+        chunks = (chunk for chunk in iter(partial(file.read, _CHUNK), b"") if not chunk.isascii())
+        blocks = (chunk[at : at + _BLOCK] for chunk in chunks for at in range(0, len(chunk), _BLOCK))
+        sample = b"".join(islice(filterfalse(bytes.isascii, blocks), _SAMPLE // _BLOCK))
+    return sample if len(sample) < _SAMPLE else _uncut(sample)
+
+
+def _uncut(start: bytes) -> bytes:
+    """As far as its last two ASCII bytes, where a character ends in each of the encodings."""
+    return b"".join(re.findall(rb"(?s)\A(?:..)*[\0-\x7f]{2}", start))
 
 
 def _identified(sample: bytes) -> str:
-    fits = from_bytes(sample, cp_isolation=[*_ENCODINGS, _RIVAL], threshold=inf, preemptive_behaviour=False)
-    # Bytes are never sound UTF-8 by chance, however odd the text looks.
-    best = min(fits, key=lambda fit: fit.encoding != "utf_8", default=None)
-    if best is None or best.encoding == _RIVAL:
+    best = from_bytes(
+        sample, cp_isolation=[*_ENCODINGS, _RIVAL], threshold=inf, preemptive_behaviour=False
+    ).best()
+    name = best and _ENCODINGS.get(best.encoding)
+    # Odd or damaged UTF-8 passes for Windows-1252, which would garble it. As itself it is read, or refused.
+    if name != "UTF-16" and not sample.decode(errors="ignore").isascii():
+        return "UTF-8"
+    if not name:
         raise wrong_encoding("The file is in none of UTF-8, UTF-16 and Windows-1252.")
-    # Damaged UTF-8 would be garbled as Windows-1252. Decoding it as what it is shows where the fault lies.
-    return (
-        "UTF-8" if best.encoding == "cp1252" and _UTF8_CHARACTER.search(sample) else _ENCODINGS[best.encoding]
-    )
+    return name

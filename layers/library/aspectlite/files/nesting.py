@@ -5,12 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from aspectlite.files import headers
+from aspectlite.files.table import plain
 
 PARENT = "parent."  # before the fields of what holds the reviews, such as their product
 
 _MAX_DEPTH = 12
 _JUDGED = 50  # records of each collection
 _EACH = "*"
+# Of each, the most telling comes first.
+_QUESTION_KEYS = ("questiontext", "questiontitle", "question", "prompt", "field", "questionid")
+_NAME_KEYS = ("title", "text", "label", "name", "ref", "id")
 
 Path = tuple[str, ...]
 
@@ -70,7 +74,8 @@ def _collected(value: object, path: Path, around: Mapping[str, object]) -> Itera
                 **{PARENT + key: one for key, one in value.items() if not isinstance(one, dict | list)},
             }
         for key, inner in value.items():
-            if isinstance(inner, dict | list) and key != "aspects" and not headers.is_reply(key):
+            is_form = (_EACH in path or "answer" in key.lower()) and _answers(inner)
+            if isinstance(inner, dict | list) and not (key == "aspects" or headers.is_reply(key) or is_form):
                 yield from _collected(inner, (*path, key), around)
         return
     else:
@@ -135,4 +140,27 @@ def _as_object(value: object) -> Mapping[str, Any] | None:
     if isinstance(value, list) and all(isinstance(one, dict) and len(one) == 1 for one in value):
         merged = {key: inner for one in value for key, inner in one.items() if isinstance(inner, dict)}
         return merged if len(merged) == len(value) else None
-    return value if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else _answers(value)
+
+
+def _answers(value: object) -> dict[str, Any] | None:
+    """A form, filled in as a list: [{"question": "Why?", "answer": "Slow"}] as {"Why?": "Slow"}."""
+    if not isinstance(value, list) or not all(isinstance(one, dict) for one in value):
+        return None
+    answers = {}
+    for one in value:
+        asked = _first(one, _QUESTION_KEYS)
+        asked = _first(asked, _NAME_KEYS) if isinstance(asked, dict) else asked
+        # The answer may lie under the name of its type.
+        keys = [key for key in ("answer", "value", "response", str(one.get("type")), "text") if key in one]
+        if not isinstance(asked, str | int) or not keys:
+            return None
+        answer = one[keys[0]]
+        inner = [cell for cell in answer.values() if cell is not None] if isinstance(answer, dict) else []
+        answers[str(asked)] = inner[0] if len(inner) == 1 else answer
+    return answers if len(answers) == len(value) else None
+
+
+def _first(fields: Mapping[str, Any], names: Sequence[str]) -> Any:
+    spelt = {plain(key): cell for key, cell in fields.items()}
+    return next((spelt[name] for name in names if spelt.get(name)), None)

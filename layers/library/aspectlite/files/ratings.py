@@ -18,7 +18,8 @@ _LONGEST = 60
 # The steps of the scales in words that surveys use. "Very" makes a 2 a 1, and a 4 a 5.
 _STEPS = {
     1: "terrible|awful|horrible|not at all \\w+",
-    2: "poor|bad|dissatisfied|unsatisfied|unhappy|unlikely|disagree|negative|below average",
+    2: "poor|bad|dissatisfied|unsatisfied|unhappy|unlikely|disagree|negative|below average"
+    "|not (?:so |very )?(?:good|satisfied|happy|likely)",
     3: "average|fair|ok|okay|neutral|neither \\w+ nor \\w+",
     4: "good|satisfied|happy|likely|agree|positive|above average",
     5: "excellent|great|outstanding|exceptional|amazing",

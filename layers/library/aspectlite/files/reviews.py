@@ -142,7 +142,9 @@ def _rows(
     earlier, here = Counter[bytes](), Counter[bytes]()
     for reading in readings:
         columns = reading.columns._replace(text=joint.text, headings=joint.headings)
+        stand_ins = reading.stand_ins(joint, readings)
         for cells in reading.rows(options):
+            cells.values.update({name: cells.values.get(own) for name, own in stand_ins.items()})
             row = read_row(cells, columns, is_json=reading.table.is_json)
             if is_distinctive(row.values, row.id, columns):
                 here[key := identity(row.values, row.id, joint)] += 1

@@ -23,7 +23,8 @@ def chosen_texts(table: Table, names: Sequence[str]) -> Texts:
 def find_texts(table: Table, sample: Sequence[Row], taken: Collection[str | None] = ()) -> Texts:
     """The columns in which customers speak: by their names where those tell, else by their cells."""
     wordy = wordy_columns(table, sample, taken)
-    objections = {one.name: one.objection() or "" for one in wordy}
+    labels = [one.label for one in wordy if one.said]
+    objections = {one.name: one.objection(labels) or "" for one in wordy}
     speaking = [one for one in wordy if not objections[one.name]]
     parts = _named_parts(speaking, table)
     # With nothing else to go by, repeats are no objection.
@@ -54,7 +55,8 @@ def _named_parts(speaking: list[Wordy], table: Table) -> list[Wordy]:
         if any(one.said for one in asked) or any(one.is_opinion for one in speaking):
             bodies = [one for one in bodies if one.mean_words > 1 or not _are_labels(one, speaking)]
         bodies = [one for one in _one_body(bodies, table) if len(asked) < 2 or not one.echoes(*asked)]
-    others = (*_titles([one for one in speaking if one.role == "title"], bodies), *asked)
+    paired = [one for one in speaking if any(headers.is_title_of(one.label, topic.label) for topic in asked)]
+    others = (*_titles([one for one in speaking if one.role == "title"], bodies), *paired, *asked)
     return bodies + [one for one in others if not (bodies and one.echoes(*bodies))]
 
 
@@ -73,10 +75,7 @@ def _one_body(bodies: list[Wordy], table: Table) -> list[Wordy]:
         lambda one: "review" in headers.words(one.label) and len(headers.words(one.label)) > 1,
         lambda one: one.mean_words > 2,
     )
-    bodies.sort(key=lambda one: -one.mean_words)
-    if rivals := [one for one in bodies[1:] if one.said and not one.echoes(bodies[0])]:
-        raise _unclear("Which of these hold the reviews?", [bodies[0], *rivals], table)
-    return bodies[:1]
+    return _the_only(bodies, table)
 
 
 def _titles(titles: list[Wordy], bodies: list[Wordy]) -> list[Wordy]:
@@ -107,10 +106,16 @@ def _preferring(columns: list[Wordy], *wishes: Callable[[Wordy], object]) -> lis
 def _unnamed_body(others: list[Wordy], parts: list[Wordy], table: Table) -> list[Wordy]:
     loose = [one for one in others if one.role == "loose" and one.mean_words > 1]
     if any(one.role != "title" and one.said for one in parts):
-        return [one for one in loose if one.is_prose]
-    if len(found := [one for one in others if one.is_opinion] or loose) > 1:
-        raise _unclear("Which of these hold the reviews?", found, table)
-    return found
+        return [one for one in loose if one.is_opinion]
+    return _the_only([one for one in others if one.is_opinion] or loose, table)
+
+
+def _the_only(columns: list[Wordy], table: Table) -> list[Wordy]:
+    """The wordiest, if the others only repeat it."""
+    columns = sorted(columns, key=lambda one: -one.mean_words)
+    if rivals := [one for one in columns[1:] if one.said and not one.echoes(columns[0])]:
+        raise _unclear("Which of these hold the reviews?", [columns[0], *rivals], table)
+    return columns[:1]
 
 
 def _last_resort(table: Table, wordy: list[Wordy], sample: Sequence[Row]) -> str:

@@ -45,11 +45,11 @@ class Wordy(NamedTuple):
     def echoes(self, *others: "Wordy") -> bool:
         return cells.echo(self.by_row, list(map(" ".join, zip(*(one.by_row for one in others), strict=True))))
 
-    def objection(self) -> str | None:
-        """What it holds instead, if it should not be read as a review."""
+    def objection(self, beside: Collection[str]) -> str | None:
+        """What it holds instead, if it should not be read as a review. `beside` are the others' labels."""
         if self.role == "body" or (self.role == "title" and "review" in headers.words(self.label)):
             return None
-        if self.role == "reply" or cells.are_replies(self.said):
+        if self.role == "reply" or headers.is_other_party(self.label, beside) or cells.are_replies(self.said):
             return "replies"
         if self.role == "side" and len(headers.words(self.label)) == 1:
             return None  # "Pros" left out and "Cons" read would tilt every figure
