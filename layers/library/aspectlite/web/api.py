@@ -50,11 +50,11 @@ class Api:
         pass
 
     def preview(self, chosen: Json) -> Json:
+        self._workspace.forget_examples()  # the exports or their columns have changed
         return views.preview(self._workspace, Chosen(**chosen))
 
     def remove_export(self, name: str) -> None:
         self._folder.remove(name)
-        self._workspace.forget_examples()
 
     def add_aspects(self, text: str) -> None:
         self._folder.add_aspects(self._workspace.analyzer.check(_typed_aspects(text)))
@@ -106,7 +106,6 @@ class Api:
         with self._folder.receiving(request.query_params.get("name", "")) as draft, draft.open("wb") as file:
             async for chunk in chunks_of(request, views.MAX_UPLOAD_BYTES, advice):
                 file.write(chunk)
-        self._workspace.forget_examples()
         return _json(await run_in_threadpool(views.state, self._workspace))
 
     async def _try(self, request: Request) -> Response:

@@ -58,7 +58,7 @@ def state(workspace: Workspace) -> Json:
     tasks = {step: _task(task) for step, task in workspace.tasks.copy().items()}
     folder, reporting = workspace.folder, workspace.reporting
     model = workspace.analyzer.model
-    _, columns = readable(workspace.recorded, (None, None))
+    _, columns = readable(folder.recorded, (None, None))
 
     def shown(aspect: Aspect) -> Json:
         examples = workspace.examples(aspect)
@@ -132,7 +132,7 @@ def preview(workspace: Workspace, chosen: Chosen) -> Json:
     )
     columns = [
         _column(name, (row.values.get(name) for row in rows), roles.get(name, ""))
-        for name in dict.fromkeys([*file.columns.texts, *file.columns.names])
+        for name in dict.fromkeys([*file.columns.texts, *filter(None, roles), *file.columns.names])
         if name != SOURCE
     ]
     # The first note only says in words what the columns show.

@@ -12,7 +12,7 @@ from aspectlite.text.language import ANY
 
 REVIEWS_SEARCHED = 500
 _EXAMPLES = 3
-_BATCH = 20
+_BATCH = 50
 
 
 def find_examples(
@@ -22,7 +22,7 @@ def find_examples(
     give: Callable[[Aspect, list[Opinion]], None],
     progress: Callable[[int, int], None],
 ) -> None:
-    """Each aspect's examples are given as soon as it has enough. They are the first found, not the best."""
+    """Each aspect's examples are given as soon as it has enough. The surest come first."""
     reviews = list(dict.fromkeys(reviews))
     found: dict[Aspect, list[Opinion]] = {aspect: [] for aspect in aspects}
     for start in range(0, len(reviews), _BATCH):
@@ -37,6 +37,7 @@ def find_examples(
                 if verdict.label != "not_mentioned":
                     found[aspect].append(Opinion(0, Review("", 0, None, row.text, parts), verdict, False))
         for aspect in asked:
+            found[aspect].sort(key=lambda one: -one.verdict.confidence if one.verdict else 0)
             if len(found[aspect]) >= _EXAMPLES:
                 give(aspect, found.pop(aspect)[:_EXAMPLES])
     for aspect, some in found.items():

@@ -15,6 +15,9 @@ from filelock import FileLock
 from aspectlite.aspects import Aspect, parse_aspects
 from aspectlite.errors import InputError
 from aspectlite.files.aspect_lists import format_aspects, read_aspects
+from aspectlite.files.columns import Columns
+from aspectlite.files.scored import open_scored
+from aspectlite.files.stamps import Stamp
 from aspectlite.files.writing import replacing
 from aspectlite.findings.checks import Check, read_checks, write_checks
 from aspectlite.text.words import name_key
@@ -48,8 +51,16 @@ class Folder:
         self.results = self.path / "scored.csv"
         self.checks_file = self.path / "checks.csv"
         self.model = self.path / "model"
-        self.aspects = watched(self.aspects_file, read_aspects, list[Aspect]())
+        self._listed = watched(self.aspects_file, _listed, None)
+        self.recorded = watched(self.results, _recorded, (None, None))
         self.checks = watched(self.checks_file, read_checks, list[Check]())
+
+    def aspects(self) -> list[Aspect]:
+        """Results that came from the command line with no list bring their own."""
+        if (listed := self._listed()) is not None:
+            return listed
+        stamp, _ = self.recorded()
+        return list(stamp.aspects) if stamp else []
 
     def make(self) -> None:
         """Left until there is something to keep: a server that only answers calls needs no folder."""
@@ -119,15 +130,21 @@ class Folder:
                 self.write_checks([_renamed(check, name, changed[0].name) for check in checks])
 
     def _write_aspects(self, aspects: Sequence[Aspect]) -> None:
-        if not aspects:
-            self.aspects_file.unlink(missing_ok=True)
-            return
         with replacing(self.aspects_file) as draft:
             draft.write_text(format_aspects(parse_aspects(aspects)), encoding="utf-8")
 
     def write_checks(self, checks: Sequence[Check]) -> None:
         """Within `locked`, and from `checks` as read there."""
         write_checks(self.checks_file, checks, self.aspects(), like=[self.results])
+
+
+def _listed(path: Path) -> list[Aspect]:
+    return read_aspects(path) if path.stat().st_size else []
+
+
+def _recorded(results: Path) -> tuple[Stamp | None, Columns | None]:
+    with open_scored(results) as file:
+        return file.stamp, file.columns
 
 
 def _renamed(check: Check, old: str, new: str) -> Check:

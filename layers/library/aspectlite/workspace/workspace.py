@@ -12,7 +12,7 @@ from aspectlite.aspects import Aspect
 from aspectlite.errors import InputError, ModelError
 from aspectlite.evaluation.agreement import one_for_each_text
 from aspectlite.evaluation.label_files import read_label_file
-from aspectlite.files.reviews import Columns, ReviewFile
+from aspectlite.files.reviews import ReviewFile
 from aspectlite.files.scored import open_scored
 from aspectlite.files.stamps import Stamp
 from aspectlite.findings.checks import Check
@@ -27,7 +27,7 @@ from aspectlite.teaching.teacher import Teaching, teach
 from aspectlite.text.words import name_key
 from aspectlite.workspace.checking import Checking
 from aspectlite.workspace.examples import REVIEWS_SEARCHED, find_examples
-from aspectlite.workspace.folder import Folder, edition, watched
+from aspectlite.workspace.folder import Folder, watched
 from aspectlite.workspace.reading import Chosen, open_exports
 from aspectlite.workspace.reporting import Reporting
 from aspectlite.workspace.tasks import Task
@@ -60,7 +60,6 @@ class Workspace:
         self._starting = Lock()
         self._reader = cache(lambda: Reader(self.untaught, encoder_if_any(encoder, lambda note: None)))
         self._taught = watched(self.folder.model / MANIFEST, self._open_taught, (None, None))
-        self.recorded = watched(self.folder.results, _recorded, (None, None))
         self._examples: dict[object, list[Opinion]] = {}
 
     def _open_taught(self, manifest: Path) -> tuple[Analyzer | None, str | None]:
@@ -87,13 +86,13 @@ class Workspace:
     @property
     def needs_scoring(self) -> bool:
         """Whether the results lack an export, or an aspect as it would now be answered."""
-        stamp, _ = self.recorded()
+        stamp, _ = self.folder.recorded()
         wanted = Stamp.of(self.analyzer.model, self.folder.aspects()).fingerprints
         is_behind = self.folder.results.exists() and (not stamp or stamp.fingerprints != wanted)
         return bool(wanted) and (is_behind or bool(self.folder.waiting()))
 
     def exports(self, chosen: Chosen, paths: Sequence[Path]) -> AbstractContextManager[ReviewFile]:
-        return open_exports(paths, chosen, self.recorded()[1])
+        return open_exports(paths, chosen, self.folder.recorded()[1])
 
     def examples(self, aspect: Aspect) -> list[Opinion] | None:
         """None until they have been looked for."""
@@ -105,7 +104,14 @@ class Workspace:
     def change_checks(self, change: Callable[[Checking], list[Check]]) -> None:
         """Returns once the change is on the disk."""
         with self.folder.locked():
-            self.folder.write_checks(change(self.reporting.checking()))
+            checking, listed = self.reporting.checking(), {aspect.name for aspect in self.folder.aspects()}
+            if (
+                listed and checking.reviews.aspects.keys() - listed
+            ):  # the label would go to a name that is gone
+                raise InputError(
+                    "not_ready", "An aspect was renamed or dropped. Score the reviews again first."
+                )
+            self.folder.write_checks(change(checking))
 
     def start(self, step: Step, chosen: Chosen) -> None:
         """A step that is running already just goes on."""
@@ -128,7 +134,7 @@ class Workspace:
         if waiting := self.folder.waiting():
             with self.exports(chosen, waiting) as file:
                 return seeded_sample((row.review for row in file), size)[0]
-        if not edition(self.folder.results):
+        if not self.folder.results.exists():
             raise InputError("no_reviews", "There are no reviews yet. Add an export first.")
         with open_scored(self.folder.results) as scored:
             return seeded_sample((row.review for row in scored), size)[0]
@@ -141,7 +147,7 @@ class Workspace:
         listed = {name_key(aspect.name) for aspect in self.folder.aspects()}
         new = [topic.aspect for topic in topics if name_key(topic.aspect.name) not in listed]
         self.folder.add_aspects(new)
-        task.notes.append(f"Aspects added, from {topics.read:,} reviews: {len(new)}.")
+        task.notes.append(f"Read {topics.read:,} reviews. Aspects added: {len(new)}.")
 
     def _find_examples(self, chosen: Chosen, task: Task) -> None:
         task.begin("Looking for matching reviews")
@@ -203,8 +209,3 @@ class Workspace:
         if not (aspects := self.folder.aspects()):
             raise InputError("missing_field", "There are no aspects yet. Add some first.")
         return aspects
-
-
-def _recorded(results: Path) -> tuple[Stamp | None, Columns | None]:
-    with open_scored(results) as file:
-        return file.stamp, file.columns

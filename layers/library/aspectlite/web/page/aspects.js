@@ -10,7 +10,7 @@ let saving = Promise.resolve();
 const inTurn = (action) => (saving = saving.catch(() => {}).then(action));
 
 function edit(row, input) {
-  const value = input.value.trim();
+  const value = input.value.replace(/\s+/g, " ").trim();
   return inTurn(async () => {
     const { name } = row.aspect;
     if (input.name === "name" && !rows.has(value)) row.renamedTo = value;
@@ -41,16 +41,16 @@ function drop(row) {
 }
 
 function newRow() {
-  const field = (name, properties) =>
-    element("input", { name, autocomplete: "off", onchange: ({ target }) => edit(row, target), ...properties });
+  const field = (tag, name, properties) =>
+    element(tag, { name, autocomplete: "off", onchange: ({ target }) => edit(row, target), ...properties });
   const row = element(
     "li",
     { className: "card aspect" },
     element(
       "div",
       {},
-      field("name", { ariaLabel: "Name" }),
-      field("description", { ariaLabel: "Description", placeholder: "Describe it in a few words (optional)" }),
+      field("input", "name", { ariaLabel: "Name" }),
+      field("textarea", "description", { rows: 2, ariaLabel: "Description", placeholder: "Describe it in a few words (optional)" }),
       element("small", {}),
     ),
     element("ul", { className: "examples" }),
@@ -60,7 +60,7 @@ function newRow() {
 }
 
 function fill(row, aspect) {
-  for (const input of row.querySelectorAll("input")) {
+  for (const input of row.querySelectorAll("input, textarea")) {
     if (row.aspect?.[input.name] !== aspect[input.name]) input.value = aspect[input.name];
   }
   row.aspect = aspect;

@@ -4,7 +4,7 @@ import { byId, element, plural, redraw } from "./dom.js";
 import { follow } from "./report.js";
 import { call, isRunning, start, state } from "./server.js";
 import { showTask } from "./tasks.js";
-import { focusOn, forgetUndo, labelOf, quote, save, verdictRow } from "./verdicts.js";
+import { canUndo, focusOn, forgetUndo, labelOf, quote, save, verdictRow } from "./verdicts.js";
 
 const card = byId("question");
 let queue;
@@ -15,6 +15,7 @@ let isAnswering;
 async function load(action = "queue", wanted) {
   isLoaded = true;
   queue = await call(action);
+  forgetUndo();
   show(wanted ?? (queue.sample.length ? "sample" : "leastSure"));
 }
 
@@ -55,18 +56,23 @@ async function answer(label) {
 function sampleQuestion(review) {
   const rows = review.verdicts.map((verdict) => {
     const row = verdictRow(verdict, (label) => {
+      const earlier = verdict.checked;
+      canUndo(() => {
+        verdict.checked = earlier;
+        show("sample");
+      });
       verdict.checked = label;
       row.show();
     });
     return row;
   });
   const hint = element("p", { className: "quiet" }, "Correct what is wrong, and look for aspects that the model missed.");
-  return [quote(review), hint, rows];
+  return [element("div", { className: "asked" }, quote(review)), hint, rows];
 }
 
 function singleQuestion(review) {
   const [verdict] = review.verdicts;
-  return [quote(review, verdict.said), verdictRow(verdict, answer)];
+  return [element("div", { className: "asked" }, quote(review, verdict.said)), verdictRow(verdict, answer)];
 }
 
 function ending() {
@@ -124,7 +130,6 @@ function teachingTable({ aspects, overall }) {
 export function enter() {
   isLoaded = false;
   byId("checking").hidden = true;
-  forgetUndo();
 }
 
 export function update() {

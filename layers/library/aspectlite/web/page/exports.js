@@ -33,8 +33,8 @@ function roleChooser({ name, role }, columns) {
   const options = Object.entries(ROLES).map(([value, word]) => new Option(word, value, false, value === role));
   const onchange = ({ target: { value } }) => {
     const texts = columns.filter((one) => (one.name === name ? value : one.role) === "text").map((one) => one.name);
-    const others = role in { rating: 0, date: 0 } ? { [role]: "" } : {};
-    choose({ ...others, texts, ...(value in { rating: 0, date: 0 } && { [value]: name }) });
+    const isSingle = (use) => use === "rating" || use === "date";
+    choose({ texts, ...(isSingle(role) && { [role]: "" }), ...(isSingle(value) && { [value]: name }) });
   };
   return element("select", { name, ariaLabel: `Use of the column ${name}`, onchange }, options);
 }
@@ -42,6 +42,9 @@ function roleChooser({ name, role }, columns) {
 async function preview(key) {
   const { columns, notes, fault } = await call("preview", { chosen: chosenColumns.get() ?? {} });
   if (key !== previewed) return;
+  // While one is being changed, the columns keep their places.
+  const places = [...byId("preview").querySelectorAll("select")].map((one) => one.name);
+  if (columns.every((one) => places.includes(one.name))) columns.sort((a, b) => places.indexOf(a.name) - places.indexOf(b.name));
   const focused = byId("preview").contains(document.activeElement) && document.activeElement.name;
   const cell = (tag, column, ...content) => element(tag, { className: column.role || "unused" }, ...content);
   const heads = columns.map((one) => cell("th", one, roleChooser(one, columns), element("bdi", {}, one.name)));
@@ -62,6 +65,7 @@ export function update() {
     : "Start with an export from an app store, a survey or a review site, just as it came.";
   byId("upload-limit").textContent = size(state.maxUploadBytes);
   byId("exports-next").textContent = isWeekly() ? "Score the new reviews" : "Next: choose aspects";
+  byId("ahead").hidden = state.hasResults || state.waiting.length > 0;
   byId("waiting").hidden = !state.waiting.length;
   redraw(byId("waiting-files"), state.waiting, (files) =>
     files.map(({ name, bytes }) => {

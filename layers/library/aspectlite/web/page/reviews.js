@@ -65,7 +65,7 @@ export function enter(id) {
   visit += 1;
   list.replaceChildren();
   byId("figure-title").textContent = "Reviews";
-  byId("figure-count").textContent = "Reading the results…";
+  byId("figure-count").textContent = "";
   byId("more-reviews").hidden = true;
   forgetUndo();
   update();
@@ -73,7 +73,10 @@ export function enter(id) {
 
 export function update() {
   if (isLoaded) return;
-  if (!state.report.drawn) return follow();
+  if (!state.report.drawn) {
+    byId("figure-count").textContent = state.tasks.report?.error?.message ?? "Reading the results…";
+    return follow();
+  }
   isLoaded = true;
   showMore();
 }

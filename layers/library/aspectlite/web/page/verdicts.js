@@ -1,6 +1,7 @@
 // The buttons that correct a verdict, their keys, and undo.
 
 import { element, marked, spelt } from "./dom.js";
+import { state } from "./server.js";
 
 const LABELS = ["negative", "mixed", "neutral", "positive", "not_mentioned"];
 const undoable = [];
@@ -20,8 +21,9 @@ export function verdictRow(verdict, choose) {
   const buttons = LABELS.map((label, index) =>
     element("button", { className: label, title: `Key ${index + 1}`, onclick: () => choose(label) }, spelt(label)),
   );
-  const evidence = element("small", {}, verdict.evidence.map((words) => `“${words}”`).join(", "));
-  const name = element("span", {}, element("bdi", {}, verdict.aspect), evidence);
+  const title = state.aspects.find((aspect) => aspect.name === verdict.aspect)?.description ?? "";
+  const hint = verdict.evidence.map((words) => `“${words}”`).join(", ");
+  const name = element("span", {}, element("bdi", { title }, verdict.aspect), element("small", { title: hint }, hint));
   const row = element("div", { className: "choice", role: "group", ariaLabel: verdict.aspect }, name, element("span", {}, buttons));
   row.show = () => {
     row.classList.toggle("checked", Boolean(verdict.checked));
@@ -59,6 +61,12 @@ export function save(change) {
       throw error;
     }
   });
+}
+
+/** For a change that is saved only later, with others. */
+export function canUndo(takeBack) {
+  undoable.push(takeBack);
+  tell("");
 }
 
 export function forgetUndo() {
