@@ -75,5 +75,6 @@ def teach(
         tell(f"Wrote {manifest.name}, version {manifest.version}. Use it with --model {output}")
     else:
         tell(
-            f"No lesson helped, so {output} is a copy of the model that you had. More labels may change that."
+            f"No lesson helped, so {output} is a copy of the model that you had. Label more reviews and, "
+            "from a table of results, delete the rows that you did not read."
         )

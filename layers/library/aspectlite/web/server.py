@@ -2,6 +2,7 @@
 
 import re
 import socket
+import sys
 from importlib.resources import files
 
 import uvicorn
@@ -70,6 +71,8 @@ def application(workspace: Workspace) -> Starlette:
 
 
 def run(workspace: Workspace, listener: socket.socket) -> None:
+    # A click waits this long for each turn, and takes many, while a report is being worked out.
+    sys.setswitchinterval(0.0005)
     # No access log, since a request line may hold a review.
     config = uvicorn.Config(
         application(workspace), access_log=False, log_level="error", ws="none", timeout_graceful_shutdown=1

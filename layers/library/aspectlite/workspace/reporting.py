@@ -1,5 +1,6 @@
 """Keeps a folder's results and findings in memory, and knows when its files have left them behind."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -91,4 +92,5 @@ class Reporting:
                 reviews = gather(file, choices)
             places = {review.key: place for place, review in enumerate(reviews.all)}
             read = self._read = _Read(source, reviews, places)
+            gc.freeze()  # or each full collection would walk them all, and hold up every click
         return read.reviews

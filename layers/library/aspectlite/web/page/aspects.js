@@ -1,13 +1,9 @@
 import { byId, element, marked, redraw, spelt } from "./dom.js";
-import { act, allowAgain, isRunning, start, startFor, state } from "./server.js";
+import { act, allowAgain, inTurn, isRunning, start, startFor, state } from "./server.js";
 import { showTask } from "./tasks.js";
 
 // By name. A row lasts while others come and go, since someone may be typing in it.
 const rows = new Map();
-let saving = Promise.resolve();
-
-/** In turn, so that a description follows the renaming before it, and scoring follows both. */
-const inTurn = (action) => (saving = saving.catch(() => {}).then(action));
 
 function edit(row, input) {
   const value = input.value.replace(/\s+/g, " ").trim();

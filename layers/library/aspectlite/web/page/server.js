@@ -45,6 +45,11 @@ export async function act(action, fields) {
 export const refresh = () => act("state");
 export const start = (step) => act("start", { step, chosen: chosenColumns.get() ?? {} });
 
+let lastChange = Promise.resolve();
+
+/** Runs changes one after another, so that quick keys are saved in their order, and scoring follows an edit. */
+export const inTurn = (change) => (lastChange = lastChange.catch(() => {}).then(change));
+
 const begun = {};
 
 /** Starts a step once for each `reason`, so that one which fails or is cancelled does not start over and over. */

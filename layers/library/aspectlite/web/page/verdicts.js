@@ -1,11 +1,10 @@
 // The buttons that correct a verdict, their keys, and undo.
 
 import { element, marked, spelt } from "./dom.js";
-import { state } from "./server.js";
+import { inTurn, state } from "./server.js";
 
 const LABELS = ["negative", "mixed", "neutral", "positive", "not_mentioned"];
 const undoable = [];
-let saving = Promise.resolve();
 
 export const labelOf = (verdict) => verdict.checked ?? verdict.said;
 
@@ -41,12 +40,6 @@ export const focusOn = (row, options) => row?.querySelector("[aria-pressed=true]
 function tell(words) {
   for (const status of document.querySelectorAll("[data-saved]")) status.textContent = words;
   for (const button of document.querySelectorAll("[data-undo]")) button.disabled = !undoable.length;
-}
-
-/** In turn, so that quick keys are saved in their order. */
-function inTurn(work) {
-  saving = saving.catch(() => {}).then(work);
-  return saving;
 }
 
 /** `change` saves something, and gives a function that takes it back. */
