@@ -114,7 +114,7 @@ def test_results_are_read_as_labels(tmp_path, name, options):
 
 def test_a_column_for_each_aspect_is_asked_with_its_description(tmp_path):
     sheet = tmp_path / "labels.csv"
-    sheet.write_text(f"Review,K-9_label,wine_label\n{TEXT},Negative,\n")
+    sheet.write_text(f"Review,K-9 Label,wine_label\n{TEXT},Negative,\n")
     described = json.dumps([{"name": "k-9", "description": "waiters, service"}])
     aspects = json.loads(evaluate(sheet, "--aspects", described).stdout)["aspects"]
     assert (aspects["count"], aspects["accuracy"]) == (1, 1)

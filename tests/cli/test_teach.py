@@ -95,7 +95,7 @@ def test_new_weights_are_never_put_under_old_lessons(taught, tmp_path):
 
 def test_a_corrected_wide_table_adds_to_a_taught_model(taught, tmp_path):
     reviews = write(tmp_path / "reviews.csv", [row[:1] for row in ROWS], ["comment"])
-    aspects = json.dumps([{"name": "Z1", "description": "meals"}])
+    aspects = json.dumps([{"name": "Z1", "description": "journeys"}])
     run("score", reviews, "--aspects", aspects, "--output", tmp_path / "scored.csv")
     with (tmp_path / "scored.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)

@@ -57,7 +57,7 @@ def test_by_mouse_from_an_export_to_next_weeks_news(page, serve, first_week, tmp
     page.dispatch_event(".drop", "drop", {"dataTransfer": files})
     uses = page.locator("#preview select")
     expect(uses).to_have_count(4, **SLOW)
-    assert [one.input_value() for one in uses.all()] == ["text", "", "rating", "date"]
+    assert [one.input_value() for one in uses.all()] == ["text", "rating", "date", ""]
     page.get_by_label("Use of the column Stars").select_option("Not used")
     expect(page.locator("#preview th.rating")).to_have_count(0)
     page.get_by_role("button", name="Next: choose aspects").click()

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from aspectlite.aspects import Aspect
-from aspectlite.cli.options import read_aspects_option
+from aspectlite.cli.options import aspects_option_with
 from aspectlite.cli.terminal import tell
 from aspectlite.evaluation.label_files import read_label_file
 from aspectlite.evaluation.labels import Labelled
@@ -17,12 +17,15 @@ _FAULTS_SHOWN = 20
 label_files = click.argument(
     "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
 )
-labelled_aspects_option = click.option(
-    "--aspects",
-    multiple=True,
-    metavar="A,B|JSON|FILE",
-    callback=read_aspects_option,
-    help="Take only these aspects' labels, with the descriptions and other names that you score with.",
+labelled_aspects_option = aspects_option_with(
+    help="Take only these aspects' labels, with the descriptions and other names that you score with."
+)
+new_model_option = click.option(
+    "--output",
+    "-o",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The model folder to write.",
 )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -44,9 +44,7 @@ def split_names(values: tuple[str, ...]) -> list[str]:
     return [name.strip() for value in values for name in value.split(",") if name.strip()]
 
 
-def read_aspects_option(
-    context: click.Context, parameter: click.Parameter, values: tuple[str, ...]
-) -> list[Aspect]:
+def _aspects(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> list[Aspect]:
     aspects: list[Aspect] = []
     for value in values:
         # "price" stays a name even if a file has it, and a mistyped file name never becomes an aspect.
@@ -76,12 +74,11 @@ def _exists(value: str) -> bool:
 
 
 # Gives the command `aspects: list[Aspect]`.
-aspects_option = click.option(
-    "--aspects",
-    multiple=True,
-    metavar="A,B|JSON|FILE",
-    callback=read_aspects_option,
-    help="The aspects to ask about, as names or as JSON, or a file of them.  [default: find them]",
+aspects_option_with = partial(
+    click.option, "--aspects", multiple=True, metavar="A,B|JSON|FILE", callback=_aspects
+)
+aspects_option = aspects_option_with(
+    help="The aspects to ask about, as names or as JSON, or a file of them.  [default: find them]"
 )
 
 _INPUT_OPTIONS = {

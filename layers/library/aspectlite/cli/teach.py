@@ -8,7 +8,13 @@ import click
 
 from aspectlite.aspects import Aspect
 from aspectlite.cli.figures import teaching_table
-from aspectlite.cli.labels import label_files, labelled_aspects_option, read_labels, tell_left_out
+from aspectlite.cli.labels import (
+    label_files,
+    labelled_aspects_option,
+    new_model_option,
+    read_labels,
+    tell_left_out,
+)
 from aspectlite.cli.options import input_options, model_option, threads_option
 from aspectlite.cli.terminal import console, progress_bar, tell
 from aspectlite.evaluation.agreement import one_for_each_text
@@ -19,13 +25,7 @@ from aspectlite.teaching import teacher
 
 @click.command()
 @label_files
-@click.option(
-    "--output",
-    "-o",
-    required=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The model folder to write.",
-)
+@new_model_option
 @labelled_aspects_option
 @model_option
 @click.option("--name", help="The model's name in results.  [default: the output folder's]")

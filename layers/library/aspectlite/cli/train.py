@@ -7,7 +7,7 @@ import click
 from aspectlite.analyzer import Analyzer
 from aspectlite.aspects import Aspect
 from aspectlite.cli.figures import figures_table
-from aspectlite.cli.labels import labelled_aspects_option, read_labels, tell_left_out
+from aspectlite.cli.labels import labelled_aspects_option, new_model_option, read_labels, tell_left_out
 from aspectlite.cli.options import input_options
 from aspectlite.cli.terminal import console, printable, progress_bar
 from aspectlite.evaluation.evaluate import Figures, evaluate
@@ -20,13 +20,7 @@ from aspectlite.training.users_labels import split_labels
 
 @click.command()
 @click.argument("labels", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option(
-    "--output",
-    "-o",
-    required=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The model folder to write.",
-)
+@new_model_option
 @labelled_aspects_option
 @click.option(
     "--model",

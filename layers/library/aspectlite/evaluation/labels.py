@@ -1,5 +1,6 @@
 """Labelled reviews, as `evaluate`, `teach` and `train` read them. docs/evaluating.md has the formats."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import index
@@ -119,8 +120,8 @@ def _nested_rows(table: Table) -> Iterable[Row]:
     text = table.find(*TEXT_NAMES) or table.require("text")
     aspect = table.find("aspect", "aspects", "category", "topic")
     label = table.find(*_LABEL_COLUMNS)
-    wide = {name[:-6]: name for name in table.columns if name.lower().endswith("_label")}
-    if is_long := not wide or bool(aspect and label):
+    wide = {found[1]: name for name in table.columns if (found := re.fullmatch(r"(?i)(.+)[ _-]label", name))}
+    if is_long := not wide or bool(aspect and (label or len(wide) == 1)):
         aspect, label = aspect or table.require("aspect"), label or table.require("label")
 
     def cell(row: Row, column: str | None) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aspectlite.aspects import Aspect
+from aspectlite.cores import usable_cores
 from aspectlite.errors import InputError, ModelError
 from aspectlite.evaluation.labels import Labelled
 from aspectlite.models.folder import ModelFolder
@@ -56,7 +57,7 @@ class Example:
 class Listener:
     def __init__(self, folder: ModelFolder, threads: int | None) -> None:
         self._reviews = ReviewScorer(folder)
-        self._threads = threads
+        self._threads = threads or usable_cores()
         scorer = self._reviews.scorer
         if not isinstance(scorer, OnePassScorer):
             raise ModelError(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from aspectlite.analyzer import Analyzer
 from aspectlite.aspects import Aspect
@@ -46,13 +46,13 @@ def fault(error: Exception) -> Json:
 def state(workspace: Workspace) -> Json:
     faults = [workspace.model_fault] if workspace.model_fault else []
 
-    def readable(read: Callable[[], Value], instead: Value) -> Value:
+    def readable(read: Callable[[], Value], instead: Any) -> Value:
         """A file that was spoilt by hand must not take the whole page with it."""
         try:
             return read()
         except AspectliteError as error:
             faults.append(error.message)
-            return instead
+            return cast(Value, instead)
 
     # Before the files, so that a step which has ended is never shown without its effects.
     tasks = {step: _task(task) for step, task in workspace.tasks.copy().items()}
