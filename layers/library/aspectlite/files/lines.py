@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import filterfalse, islice
+from itertools import islice
 from math import inf
 
 from charset_normalizer import from_bytes
@@ -17,8 +17,6 @@ MAX_LINE_CHARACTERS = 20_000_000
 
 # What exports come in. Given every encoding, the library takes £ for Ł.
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
-# Nearly any bytes pass for Windows-1252. Where this fits better, they are some other alphabet.
-_RIVAL = "cp1251"
 _CHUNK, _BLOCK, _SAMPLE = 1 << 16, 64, 1 << 16
 
 
@@ -78,7 +76,7 @@ def _sample(source: Source) -> bytes:
     with source.open() as file:
         chunks = (chunk for chunk in iter(partial(file.read, _CHUNK), b"") if not chunk.isascii())
         blocks = (chunk[at : at + _BLOCK] for chunk in chunks for at in range(0, len(chunk), _BLOCK))
-        sample = b"".join(islice(filterfalse(bytes.isascii, blocks), _SAMPLE // _BLOCK))
+        sample = b"".join(islice((block for block in blocks if not block.isascii()), _SAMPLE // _BLOCK))
     return sample if len(sample) < _SAMPLE else _uncut(sample)
 
 
@@ -88,13 +86,18 @@ def _uncut(start: bytes) -> bytes:
 
 
 def _identified(sample: bytes) -> str:
-    best = from_bytes(
-        sample, cp_isolation=[*_ENCODINGS, _RIVAL], threshold=inf, preemptive_behaviour=False
-    ).best()
-    name = best and _ENCODINGS.get(best.encoding)
-    # Odd or damaged UTF-8 passes for Windows-1252, which would garble it. As itself it is read, or refused.
-    if name != "UTF-16" and not sample.decode(errors="ignore").isascii():
+    best = from_bytes(sample, cp_isolation=[*_ENCODINGS], threshold=inf, preemptive_behaviour=False).best()
+    if best and best.encoding == "utf_16":
+        return "UTF-16"
+    # Nearly any bytes pass for Windows-1252, which would garble odd or damaged UTF-8, and other alphabets.
+    if not sample.decode(errors="ignore").isascii():
         return "UTF-8"
-    if not name:
+    if best is None or _is_another_alphabet(sample):
         raise wrong_encoding("The file is in none of UTF-8, UTF-16 and Windows-1252.")
-    return name
+    return _ENCODINGS[best.encoding]
+
+
+def _is_another_alphabet(sample: bytes) -> bool:
+    """Accents come in ones and twos among plain letters, and not as whole words."""
+    runs = [run for run in re.findall(rb"[\x80-\x9f\xa1-\xff]+", sample) if max(run) >= ord("À")]
+    return 4 * sum(len(set(run)) > 2 for run in runs) > len(runs)
