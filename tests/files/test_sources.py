@@ -17,6 +17,7 @@ from tests.files.test_reviews import Pipe, read, refusal, texts
 
 PLAIN = "id,review\n" + "1,The lid is fine and the kettle boils\n" * 40_000
 ACCENTS = ["The café’s coffee – not worth £4", "£4", "Très déçu, à éviter", "Não, é ótimo", "Größe"]
+ACCENTS += ["It’s fine", "½ star at 30°C", "“Déçu”… £££", "« École » sööööper"]
 
 
 def last_text(content, name="a.csv", **options):
@@ -116,7 +117,7 @@ def test_ratings_and_dates_under_other_names_are_joined_unless_the_scale_differs
             ("2", "1"),
             ("3", None),
         ]
-        assert '"score" cannot be counted' in file.notes[-1]
+        assert '"score" are on another scale' in file.notes[-1]
 
 
 def test_a_fault_in_the_last_file_names_it_at_once(tmp_path):

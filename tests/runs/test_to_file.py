@@ -154,6 +154,24 @@ def test_nested_and_clashing_cells_match_what_was_written(run, output, layout):
     assert [float(row.values["input_error"]) for row in read(output)] == [2.5, 2.5]
 
 
+@pytest.mark.parametrize("body", ["body", "text"])
+def test_a_review_with_only_a_title_is_not_added_twice(run, body):
+    reviews = json.dumps([{"id": 1, "title": "Meh", body: "It leaks"}, {"id": 2, "title": "Stiff lid"}])
+    run(reviews, [LID], "out.jsonl", "in.json")
+    assert run(reviews, (), "out.jsonl", "in.json", add=True) == []
+
+
+def test_dates_and_ratings_may_change_their_names(run):
+    run("date,stars,review\n2025-01-01,5,Good\n", [LID])
+    run("posted,rating,review\n2025-01-08,1,Bad\n", add=True)
+    run("date,stars,review\n2025-01-15,3,Fair\n", add=True)
+    assert [(row.values["date"][-2:], row.values["stars"]) for row in read()] == [
+        ("01", "5"),
+        ("08", "1"),
+        ("15", "3"),
+    ]
+
+
 def test_a_text_column_may_change_its_name(run):
     run("date,review\n2025-01-01,Good\n", [LID])
     run("date,comment\n2025-01-08,Bad\n", add=True)

@@ -9,7 +9,7 @@ from aspectlite.errors import InputError
 from aspectlite.files import headers
 from aspectlite.files.dates import is_date
 from aspectlite.files.ratings import are_ratings, as_text
-from aspectlite.files.table import Row, Table
+from aspectlite.files.table import Row, Table, is_blank
 from aspectlite.request import MAX_HEADING_CHARACTERS
 
 TEXT_NAMES = (
@@ -38,6 +38,7 @@ class Columns(NamedTuple):
     question: str | None = None  # a column that gives each row its own heading
     rating: str | None = None
     date: str | None = None
+    top: int = 5  # of the scale of ratings, as far as the first rows show
     aspects_give_way: bool = False  # a table's own aspects, unless the user chose them, yield to those asked
     file: str = ""  # the input's name, if there is just one
 
@@ -56,6 +57,14 @@ class Columns(NamedTuple):
         return self._replace(
             text=main, headings={} if texts == {main: ""} and not self.question else dict(texts)
         )
+
+    def lent(self, values: dict[str, Any], joint: "Columns") -> dict[str, Any]:
+        """A row's cells, with its id, date and rating also under the names that `joint` has for them."""
+        roles = ("id", "date", "rating") if self.top == joint.top else ("id", "date")
+        pairs = ((getattr(joint, role), getattr(self, role)) for role in roles)
+        return values | {
+            name: values[own] for name, own in pairs if name and own in values and is_blank(values.get(name))
+        }
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict() | {"names": list(self.names), "headings": dict(self.headings)}

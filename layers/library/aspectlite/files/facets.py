@@ -68,9 +68,6 @@ class Candidates:
         return self._first_readable(self._dates, cells, read, "date", chosen=bool(self._choices.date))
 
     def ratings(self, cells: Mapping[str, list[str]]) -> Column[float] | None:
-        def read(column: str, distinct: Iterable[str]) -> dict[str, float]:
-            return read_ratings(distinct)
-
         def is_own(name: str) -> bool:
             filled = list(filter(None, cells[name]))
             # A column that holds no ratings at all stays, to be told of.
@@ -78,7 +75,9 @@ class Candidates:
 
         chosen = bool(self._choices.rating)
         names = [name for name in self._ratings if chosen or is_own(name)]
-        column = self._first_readable(names, cells, read, "rating", chosen=chosen)
+        column = self._first_readable(
+            names, cells, lambda _, found: read_ratings(found), "rating", chosen=chosen
+        )
         return column and _on_its_scale(column, cells[column.name])
 
     def groupings(self, cells: Mapping[str, list[str]]) -> list[Grouping]:

@@ -16,13 +16,12 @@ from aspectlite.files.sheets import read_workbook
 from aspectlite.files.sources import FORMATS, Source, find_sources, format_of
 from aspectlite.files.table import SAMPLE_ROWS, Row, Table, has_name
 
-__all__ = ["FORMATS", "STREAMED_FORMATS", "format_of", "is_streamed", "open_table", "read_tables"]
-
-STREAMED_FORMATS = ("csv", "tsv", "jsonl", "json")  # those that the function reads, gzipped or not
+__all__ = ["FORMATS", "format_of", "is_streamed", "open_table", "read_tables"]
 
 
 def is_streamed(name: str | os.PathLike[str]) -> bool:
-    return format_of(name) in STREAMED_FORMATS
+    """Whether the function reads it, gzipped or not."""
+    return format_of(name) in ("csv", "tsv", "jsonl", "json")
 
 
 @contextmanager

@@ -167,11 +167,11 @@ def is_other_party(name: str, names: Iterable[str]) -> bool:
     return any(role(one) == "body" for one in names) or bool(_CUSTOMERS.intersection(words(name)))
 
 
-def is_title_of(name: str, topic: str) -> bool:
+def is_title_of(name: str, topics: Iterable[str]) -> bool:
     """As "Service title" is of "Service comment". A product's title is its name."""
     said = words(name)
-    is_paired = role(topic) == "topic" and said[:-1] == words(topic)[:-1]
-    return is_paired and bool(_TITLE.intersection(said[-1:])) and not is_of_a_thing(name)
+    is_title = bool(_TITLE.intersection(said[-1:])) and not is_of_a_thing(name)
+    return is_title and any(words(topic)[:-1] == said[:-1] for topic in topics)
 
 
 def _subject(name: str) -> set[str]:

@@ -47,7 +47,6 @@ class Reading:
     table: Table
     columns: Columns
     texts: Texts
-    top: int = 5  # of its scale of ratings
     is_open: bool = True
     renamed: Mapping[str, str] = field(default_factory=dict)
 
@@ -75,15 +74,6 @@ class Reading:
         columns = self.columns._replace(names=tuple(renamed[name] for name in self.columns.names), **roles)
         texts = {renamed.get(name, name): heading for name, heading in self.columns.texts.items()}
         return replace(self, columns=columns.reading(texts), renamed=renamed)
-
-    def stand_ins(self, joint: Columns, readings: Sequence["Reading"]) -> dict[str, str]:
-        """For the `joint` id, rating and date that it lacks, its own. Ratings must be on the same scale."""
-        top = next((one.top for one in readings if one.columns.rating), None)
-        roles = ("id", "date", "rating") if self.top == top else ("id", "date")
-        pairs = ((getattr(joint, role), getattr(self.columns, role)) for role in roles)
-        return {
-            name: own for name, own in pairs if own in self.columns.names and name not in self.columns.names
-        }
 
     def rows(self, options: ReadOptions) -> Iterator[Row]:
         table = self.table
@@ -148,14 +138,14 @@ def _reading(source: Source, table: Table, options: ReadOptions) -> Reading:
         question=None if question in texts.headings else question,
         rating=None if rating in texts.headings else rating,
         date=date,
+        top=top_of(read_ratings(set(filled_cells(sample, rating or ""))).values()),
         aspects_give_way=bool(aspects) and not table.is_json and not options.aspects_column,
         file=source.name,
     ).reading(texts.headings)
     if table.nests and first:
         rows = (row._replace(values=_with_dotted_names(row.values, "." not in columns.text)) for row in first)
         columns = columns._replace(names=_keys(rows))
-    top = top_of(read_ratings(set(filled_cells(sample, rating or ""))).values())
-    return Reading(source, table, columns, texts, top)
+    return Reading(source, table, columns, texts)
 
 
 def _keys(rows: Iterable[Row]) -> tuple[str, ...]:
@@ -198,13 +188,9 @@ def describe(readings: Sequence[Reading], columns: Columns, skipped: Sequence[st
         how.append(f"Taking rows from {_listed([one.name for one in readings])}.")
     if encodings := dict.fromkeys(one.table.encoding for one in readings if one.table.encoding):
         how.append(f"The encoding is {' and '.join(encodings)} (see --encoding).")
-    apart = (
-        name
-        for one in readings
-        for name in (one.columns.rating, one.columns.date)
-        if name not in (None, columns.rating, columns.date, *one.stand_ins(columns, readings).values())
-    )
-    how += (f'"{name}" cannot be counted with the other files\' columns.' for name in dict.fromkeys(apart))
+    scales = {name: one.columns.top for one in readings if (name := one.columns.rating)}
+    if apart := [name for name, top in scales.items() if top != columns.top and name != columns.rating]:
+        how.append(f"The ratings in {_listed(apart)} are on another scale, so they stay apart.")
     how += (note for one in readings for note in one.table.notes)
     lines = [
         f"{', '.join(taken)}.",

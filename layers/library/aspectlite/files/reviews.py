@@ -36,9 +36,8 @@ class ReviewFile:
     notes: tuple[str, ...] = ()  # what was taken for what, in sentences for whoever gave the file
     paths: tuple[Path, ...] = ()  # the files that are read
     count: Callable[[], int | None] = lambda: None  # counts the rows, unless they can be read only once
-    duplicates: Counter[str] = field(
-        default_factory=Counter
-    )  # so far, each file's rows that an earlier one had
+    # So far, how many of each file's rows an earlier one had.
+    duplicates: Counter[str] = field(default_factory=Counter)
 
     @classmethod
     def of_texts(cls, texts: Iterable[object], start: int = 1) -> "ReviewFile":
@@ -128,6 +127,7 @@ def _joint(readings: list[Reading]) -> Columns:
     roles: dict[str, Any] = {
         role: next(filter(None, (getattr(one, role) for one in each)), None) for role in ROLES
     }
+    roles["top"] = next((one.top for one in each if one.rating), each[0].top)
     joint = Columns((*names, SOURCE), aspects_give_way=any(one.aspects_give_way for one in each), **roles)
     return joint.reading(dict(sorted(texts.items(), key=lambda text: reading_order(text[0]))))
 
@@ -142,15 +142,13 @@ def _rows(
     earlier, here = Counter[bytes](), Counter[bytes]()
     for reading in readings:
         columns = reading.columns._replace(text=joint.text, headings=joint.headings)
-        stand_ins = reading.stand_ins(joint, readings)
         for cells in reading.rows(options):
-            cells.values.update({name: cells.values.get(own) for name, own in stand_ins.items()})
             row = read_row(cells, columns, is_json=reading.table.is_json)
             if is_distinctive(row.values, row.id, columns):
                 here[key := identity(row.values, row.id, joint)] += 1
                 if here[key] <= earlier[key]:
                     duplicates[reading.name] += 1
                     continue
-            yield row._replace(values=row.values | {SOURCE: reading.name})
+            yield row._replace(values=columns.lent(row.values, joint) | {SOURCE: reading.name})
         earlier.update({key: max(count - earlier[key], 0) for key, count in here.items()})
         here.clear()

@@ -13,9 +13,7 @@ if TYPE_CHECKING:
     from aspectlite.models.folder import Manifest
 
 KEY = "scored_with"  # on every row, so that it holds when rows are sorted, or pasted from another file
-SETTINGS = (
-    "scoring_settings"  # on the first row alone: the stamp in full, and what the columns were taken for
-)
+SETTINGS = "scoring_settings"  # on the first row alone: the whole stamp, and what each column was taken for
 
 
 @dataclass(frozen=True)

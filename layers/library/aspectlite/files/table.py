@@ -35,19 +35,12 @@ class Table:
     sheet: str | None = None  # the one that was read, if the workbook has several
     title: str | None = None  # of the sheet, even if it is the only one
     encoding: str | None = None
-    labels: Mapping[str, str] = field(
-        default_factory=dict
-    )  # the question that a second header row spells out
+    labels: Mapping[str, str] = field(default_factory=dict)  # what further header rows spell out
     header_rows: tuple[int, ...] = ()  # the rows of a grid that were taken for its header
     notes: tuple[str, ...] = ()  # on what was left out
 
     def __iter__(self) -> Iterator[Row]:
         return self.rows
-
-    @property
-    def header_is_guessed(self) -> bool:
-        """Then it may really be the first review."""
-        return len(self.header_rows) == 1
 
     def label(self, column: str) -> str:
         return self.labels.get(column, column)

@@ -34,7 +34,7 @@ def find_texts(table: Table, sample: Sequence[Row], taken: Collection[str | None
     if not any(one.role == "body" for one in parts):
         parts += _unnamed_body([one for one in speaking if one not in parts], parts, table)
     names = [one.name for one in parts] or [_last_resort(table, wordy, sample)]
-    if not is_named and table.header_is_guessed and sample:
+    if not is_named and len(table.header_rows) == 1 and sample:
         _check_header(names[0], table, sample)
     names.sort(
         key=lambda name: (headers.reading_order(table.label(name)), [*table.columns, name].index(name))
@@ -55,7 +55,8 @@ def _named_parts(speaking: list[Wordy], table: Table) -> list[Wordy]:
         if any(one.said for one in asked) or any(one.is_opinion for one in speaking):
             bodies = [one for one in bodies if one.mean_words > 1 or not _are_labels(one, speaking)]
         bodies = [one for one in _one_body(bodies, table) if len(asked) < 2 or not one.echoes(*asked)]
-    paired = [one for one in speaking if any(headers.is_title_of(one.label, topic.label) for topic in asked)]
+    topics = [one.label for one in asked if one.role == "topic"]
+    paired = [one for one in speaking if headers.is_title_of(one.label, topics)]
     others = (*_titles([one for one in speaking if one.role == "title"], bodies), *paired, *asked)
     return bodies + [one for one in others if not (bodies and one.echoes(*bodies))]
 

@@ -111,9 +111,12 @@ class Addition:
             given = {f"input_{name}": name for name in new.names if name not in row.values}
             values = {given.get(name, name): cell for name, cell in row.values.items()}
             values[SOURCE] = values.get(SOURCE) or self._earlier.columns.file
-            row = row._replace(values=values)
             # JSON has the review under "text", and its id under "id".
             cells = {new.text: row.text, new.id or "": row.result.id} | values
+            said = {part.column for part in row.parts}
+            if said & new.texts.keys() and new.text not in said and cells[new.text] == row.text:
+                del cells[new.text]  # only the other parts, joined
+            row = row._replace(values=(values := self._earlier.columns.lent(values, new)))
             key = identity(cells, None if is_blank(id_ := cells[new.id or ""]) else id_, new)
             self._seen.update([(key, None), (key, values[SOURCE])])
             # The first release read one column of several.
