@@ -353,6 +353,21 @@ SHAPES = [
         [{"snippet": "It boils very fast indeed", "extracted": {"original": "It boils very fast indeed"}}],
         untitled("snippet"),
     ),
+    shape(
+        "names run together",
+        """STARRATING,REVIEWTITLE,REVIEWTEXT,OWNERREPLY,POSTEDDATE,CONTEXT
+        2,Meh,It leaks,Do ring us,2025-01-01,web""",
+        untitled("REVIEWTITLE", "REVIEWTEXT"),
+        "STARRATING",
+        "POSTEDDATE",
+    ),
+    shape(
+        "numbered questions",
+        """Discharge date,Received date,Q1: Which ward would you tell friends about?,Q2: How was the food?
+        2025-01-01,2025-01-09,The one on the top floor,cold""",
+        {"Q2: How was the food?": "How was the food?"},
+        date="Received date",
+    ),
     shape("no header", "1,Awful price\n2,Lovely screen", untitled("column 2"), reviews=2),
     shape(
         "reviews under each product",

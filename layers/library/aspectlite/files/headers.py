@@ -42,8 +42,8 @@ _ASKING = _set("what why how which please tell describe explain anything any")
 _CLOSED = re.compile(
     r"(?i)\W*(which|select|choose|how (?!was|were|is|can|could|might)|(?:do|did|are|were|would|have) you)"
 )
-# Before a nested question stand the keys that lead to it.
-_KEYS = re.compile(r"^(?:[a-z]\w*\.)+(?=\w)")
+# Before a question may stand the keys that lead to it, and its number.
+_KEYS = re.compile(r"^(?:(?:[a-z]\w*\.)+(?=\w))?(?:[A-Za-z]?#?\d\w*[.:)] )?")
 _REPLY = _set("reply replies replied")
 _RESPONSE = _set("response responded")
 _BUSINESS = _set(
@@ -67,7 +67,7 @@ _WRAPPERS = _set("value label")
 _DATES = _list(
     "date created create posted submitted published timestamp datetime time at reviewed updated modified"
 )
-_DATES += _list("day month when")
+_DATES += _list("received day month when")
 _NEVER_THE_DATE = _set(
     "version id birth dob joined since hire hired registered scraped crawled exported parent duration spent "
     "taken"
@@ -84,13 +84,21 @@ _NEVER_THE_RATING = frozenset(
     + _list("sentiment confidence relevance parent min max best worst range")
 )
 _REVIEWERS = _CUSTOMERS | _set("review your overall")
+_KNOWN = _LOOSE | _TITLE | _FACTS | _FILLER | _THINGS | _set("pro con") | {*_DATES, *_RATINGS}
+_JOINED = re.compile(
+    "({0})({0})".format("|".join(one for one in _KNOWN | _BUSINESS | _REPLY if len(one) > 3))
+)
 
 
 @lru_cache(4096)
 def words(name: str) -> tuple[str, ...]:
-    """Of "Review Text", "review_text" or "reviewText"."""
-    found = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", unicodedata.normalize("NFKC", name))
-    return tuple(word.lower() for word in found)
+    """Of "Review Text", "review_text", "reviewText" or "REVIEWTEXT"."""
+    found = map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", unicodedata.normalize("NFKC", name)))
+    return tuple(word for one in found for word in _split(one))
+
+
+def _split(word: str) -> tuple[str, ...]:
+    return joined.groups() if word not in _KNOWN and (joined := _JOINED.fullmatch(word)) else (word,)
 
 
 @lru_cache(4096)
@@ -127,8 +135,6 @@ def _own_words(name: str) -> list[str]:
         *outer, inner = outer
     telling = _THINGS | _PREMISES | _SIDES | _TITLE
     found = [word for word in words(".".join(outer)) if word in telling] + list(words(inner))
-    if len(found) == 1 and found[0].startswith("review") and found[0][6:] in _BODY | _TITLE:
-        return [found[0][6:]]
     return [word for word in found if word not in _FILLER]
 
 
@@ -142,9 +148,13 @@ def invites_words(name: str) -> bool:
     """Whether it asks for an opinion in one's own words, rather than a choice or a fact."""
     said = words(_KEYS.sub("", name))
     if set(said) & (_REMARKS | _OPENERS):
-        return said[:1] != ("which",)
+        return not asks_which(name)
     is_open = said[:1] == ("how",) or (said[:1] == ("what",) and said[2:3] == ("you",))
     return not is_closed(name) and (is_open or bool(set(said) & (_SIDES | _BODY)))
+
+
+def asks_which(question: str) -> bool:
+    return words(_KEYS.sub("", question))[:1] == ("which",)
 
 
 def is_closed(question: str) -> bool:
@@ -192,8 +202,7 @@ def is_fact(name: str) -> bool:
 def is_known(name: str) -> bool:
     """Whether it is made of the words that headers are made of, and so is no review."""
     said = set(words(name))
-    known = _LOOSE | _TITLE | _FACTS | _FILLER | _THINGS | _set("pro con") | {*_DATES, *_RATINGS}
-    return bool(said - _FILLER) and said <= known
+    return bool(said - _FILLER) and said <= _KNOWN
 
 
 def heading_of(name: str) -> str:

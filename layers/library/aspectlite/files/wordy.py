@@ -65,11 +65,7 @@ class Wordy(NamedTuple):
             return "names"
         are_few = len(set(self.said)) < min(30, 0.8 * len(self.said))
         is_listed = headers.is_closed(self.label) and (are_few or self.mean_words < cells.PROSE_WORDS)
-        return (
-            CHOICES
-            if is_listed or self.mean_words < 1.5 or "which" in headers.words(self.label)[:1]
-            else None
-        )
+        return CHOICES if is_listed or self.mean_words < 1.5 or headers.asks_which(self.label) else None
 
 
 def wordy_columns(table: Table, sample: Sequence[Row], taken: Collection[str | None]) -> list[Wordy]:
