@@ -55,8 +55,11 @@ def test_a_long_file_with_no_plain_stretch(encoding):
         b"review\ncaf\xe9\n" + "It doesn’t leak\n".encode(),
         ("review\n" + "It doesn’t leak\n" * 20_000).encode() + b"caf\xe9\n",
         "review\nGood\n".encode("utf-16-le"),
+        "review\nIt doesn’t leak\n".encode("mac_roman"),
+        "review\nA lovely café\n".encode("mac_roman"),
+        "review\nWszystko było dobrze\n".encode("cp1250"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_other_bytes_are_refused_before_the_first_row(content):
     error = refusal(read_reviews, lambda: Pipe([content]), "a.csv")

@@ -17,6 +17,7 @@ MAX_LINE_CHARACTERS = 20_000_000
 
 # What exports come in. Given every encoding, the library takes £ for Ł.
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+_MISPLACED = re.compile(r"[a-z](?:[À-ÖØ-ÞŠŒŽŸ]|[³¹¾¿ˆ‡][a-z])")  # as in "doesnÕt" or "by³o"
 _CHUNK, _BLOCK, _SAMPLE = 1 << 16, 64, 1 << 16
 
 
@@ -89,15 +90,16 @@ def _identified(sample: bytes) -> str:
     best = from_bytes(sample, cp_isolation=[*_ENCODINGS], threshold=inf, preemptive_behaviour=False).best()
     if best and best.encoding == "utf_16":
         return "UTF-16"
-    # Nearly any bytes pass for Windows-1252, which would garble odd or damaged UTF-8, and other alphabets.
+    # Nearly any bytes pass for Windows-1252, which would garble odd or damaged UTF-8, and other code pages.
     if not sample.decode(errors="ignore").isascii():
         return "UTF-8"
-    if best is None or _is_another_alphabet(sample):
+    if best is None or _looks_garbled(sample):
         raise wrong_encoding("The file is in none of UTF-8, UTF-16 and Windows-1252.")
     return _ENCODINGS[best.encoding]
 
 
-def _is_another_alphabet(sample: bytes) -> bool:
-    """Accents come in ones and twos among plain letters, and not as whole words."""
-    runs = [run for run in re.findall(rb"[\x80-\x9f\xa1-\xff]+", sample) if max(run) >= ord("À")]
-    return 4 * sum(len(set(run)) > 2 for run in runs) > len(runs)
+def _looks_garbled(sample: bytes) -> bool:
+    """In Windows-1252. Accents come in ones and twos, and no capital or sign stands inside a word."""
+    text = sample.decode("cp1252", "replace")
+    runs = [run for run in re.findall(r"[^\0-\xa0]+", text) if re.search("[À-ÿ]", run)]
+    return 4 * (sum(len(set(run)) > 2 for run in runs) + len(_MISPLACED.findall(text))) > len(runs)
