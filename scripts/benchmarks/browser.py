@@ -19,6 +19,7 @@ from aspectlite.files.stamps import Stamp
 from aspectlite.files.writing import write_results
 
 REVIEWS = 100_000
+WHILE_RENEWED = "any, while the report is renewed"
 _CHECKS = 200
 
 
@@ -75,7 +76,7 @@ class _Person:
         at_rest, self._slowest = self._slowest, {}
         self._click("start", step="report", chosen={})
         self._browse(figures[0].partition('"')[0])
-        return at_rest | {"any, while the report is renewed": max(self._slowest.values())}
+        return at_rest | {WHILE_RENEWED: max(self._slowest.values())}
 
     def _browse(self, figure: str) -> None:
         self._click("state")
