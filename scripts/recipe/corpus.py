@@ -66,7 +66,7 @@ class Corpus:
         return [text for path in sorted(self._data.glob("pool/*.jsonl")) for text in _texts(path).values()]
 
     @cached_property
-    def _texts_by_id(self) -> dict[str, str]:
+    def texts_by_id(self) -> dict[str, str]:
         patterns = ("pool/*.jsonl", "open/*/train.jsonl", "open/*/dev.jsonl")
         paths = [path for pattern in patterns for path in self._data.glob(pattern)]
         return {key: text for path in paths for key, text in _texts(path).items()}
@@ -75,7 +75,7 @@ class Corpus:
         """The texts are other people's, so the project keeps only their ids, and a slice for a sentence."""
         rows = map(json.loads, path.read_bytes().splitlines())
         whole = (
-            row | {"text": self._texts_by_id[row["id"]][row.get("start") : row.get("end")]} for row in rows
+            row | {"text": self.texts_by_id[row["id"]][row.get("start") : row.get("end")]} for row in rows
         )
         return parse_labelled(starmap(Row, enumerate(whole, start=1)), path)
 

@@ -114,7 +114,7 @@ class Recipe:
 
     def _list_rows(self, own: Sequence[str] = ()) -> list[lists.ListRow]:
         rows = self.corpus.lists()
-        texts = {row.id: row.text for row in rows}
+        texts = self.corpus.texts_by_id | {row.id: row.text for row in rows}
         rows += [row for row in lists.read_lists(self._labels / "lists", texts) if row.source in own]
         return [row for row in rows if row.batch not in self.settings["held_out_lists"]]
 
