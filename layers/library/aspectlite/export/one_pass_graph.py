@@ -185,16 +185,12 @@ class _Writer:
         def content(projection: str) -> str:
             return by_head(self.product(states, projection), projection)
 
-        def similarity(left: str, right: str, **options: int) -> str:
-            return g("FusedMatMul", left, right, alpha=self.shape.attention_scale, **options)
-
         queries, keys, values = (content(f"{name}.{role}_proj") for role in ("query", "key", "value"))
-        to_content = g("GatherElements", similarity(queries, keys, transB=1), layout.keys, axis=2)
-        to_position = similarity(queries, self.distances(f"{name}.key_proj", layout))
+        to_content = g("FusedMatMul", queries, keys, alpha=self.shape.attention_scale, transB=1)
+        to_content = g("GatherElements", to_content, layout.keys, axis=2)
+        to_position = self.to_distances(queries, f"{name}.key_proj", layout)
         to_position = g("GatherElements", to_position, layout.distances, axis=2)
-        from_position = g(
-            "Reshape", similarity(keys, self.distances(f"{name}.query_proj", layout)), [heads, -1]
-        )
+        from_position = g("Reshape", self.to_distances(keys, f"{name}.query_proj", layout), [heads, -1])
         from_position = g("GatherElements", from_position, layout.key_distances, axis=1)
         from_position = g("Reshape", from_position, g("Shape", layout.keys))
         scores = g("Add", g("Add", g("Add", to_content, to_position), from_position), layout.blocked)
@@ -213,10 +209,11 @@ class _Writer:
         merged = g("Transpose", g("Add", context, own), perm=[1, 0, 2])
         return g("Reshape", merged, [-1, self.shape.hidden_size])
 
-    def distances(self, projection: str, layout: _Layout) -> str:
-        """The embeddings of the distances that a row spans, projected: (heads, head size, distances).
+    def to_distances(self, by_head: str, projection: str, layout: _Layout) -> str:
+        """Each token's similarity to each distance that the row spans: (heads, tokens, distances).
 
-        They are stored ready-made, so that onnxruntime has nothing to compute or optimise when it loads.
+        The distances' embeddings are stored projected, so that onnxruntime has nothing to compute or
+        optimise when it loads.
         """
         g, weights, encoder = self.graph, self.weights, "deberta.encoder"
         for name in "rel_embeddings.weight", "LayerNorm.weight", "LayerNorm.bias":
@@ -228,19 +225,13 @@ class _Writer:
         levels, scales = self.quantised(projection)
         table = (levels * scales[:, None]) @ rows.T + weights[f"{projection}.bias"][:, None]
 
-        label, sizes = (
-            projection.replace(".", "_"),
-            (self.shape.num_attention_heads, self.shape.head_size, -1),
-        )
-        if self.compute == "float32":
-            return g("Slice", g.constant(table.reshape(sizes), label), *layout.nearby, [2])
-        levels, scales = quantise(table)
-        nearby = g("Slice", g.constant(levels.reshape(sizes), label), *layout.nearby, [2])
-        return g(
-            "Mul",
-            g("Cast", nearby, to=TensorProto.FLOAT),
-            g.constant(scales.reshape(sizes), f"{label}_scale"),
-        )
+        table = table.reshape(self.shape.num_attention_heads, self.shape.head_size, -1)
+        # One scale for the whole table, which the product applies at no cost.
+        scale = float(np.abs(table).max()) / 127 if self.compute == "int8" else 1.0
+        stored = np.round(table / scale).astype(np.int8) if self.compute == "int8" else table
+        nearby = g("Slice", g.constant(stored, projection.replace(".", "_")), *layout.nearby, [2])
+        nearby = g("Cast", nearby, to=TensorProto.FLOAT)
+        return g("FusedMatMul", by_head, nearby, alpha=self.shape.attention_scale * scale)
 
     def residual(self, update: str, states: str, name: str, *, after_gelu: bool = False) -> str:
         g = self.graph
@@ -254,15 +245,17 @@ class _Writer:
         if self.compute == "float32":
             return g("MatMul", rows, self.matrix(name))
         zero = _GELU_ZERO if after_gelu else 128
-        peaks = g("ReduceMax", rows if after_gelu else g("Abs", rows), axes=[1])
-        scales = g("Max", g("Div", peaks, 255.0 - zero), _GELU_FLOOR / zero if after_gelu else 1e-12)
-        row_scales = g("Squeeze", scales, [1])
+        peaks = g("ReduceMax", rows if after_gelu else g("Abs", rows), axes=[1], keepdims=0)
+        scales = g("Div", peaks, 255.0 - zero)
+        if after_gelu:
+            scales = g("Max", scales, _GELU_FLOOR / zero)
         zeros = g(
-            "ConstantOfShape", g("Shape", row_scales), value=numpy_helper.from_array(np.array([zero], "u1"))
+            "ConstantOfShape", g("Shape", scales), value=numpy_helper.from_array(np.array([zero], "u1"))
         )
-        levels = g("QuantizeLinear", rows, row_scales, zeros, axis=0)
+        levels = g("QuantizeLinear", rows, scales, zeros, axis=0)
         matrix, matrix_scales = self.stored(name)
-        return g("Mul", g("MatMulIntegerToFloat", levels, matrix, 1.0, matrix_scales, np.uint8(zero)), scales)
+        products = g("MatMulIntegerToFloat", levels, matrix, 1.0, matrix_scales, np.uint8(zero))
+        return g("Mul", products, g("Unsqueeze", scales, [1]))
 
     def quantised(self, name: str) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
         return quantise(self.weights[f"{name}.weight"], pairs_fit=self.compute == "int8")
