@@ -233,8 +233,12 @@ Resources:
                   - !Sub ${DataBucket.Arn}/work/*
               - Sid: FanOut
                 Effect: Allow
-                Action: [sqs:SendMessage, sqs:ChangeMessageVisibility]
+                Action: sqs:SendMessage
                 Resource: !GetAtt JobQueue.Arn
+              - Sid: DeliverAgainSoon
+                Effect: Allow
+                Action: sqs:ChangeMessageVisibility
+                Resource: [!GetAtt ReviewQueue.Arn, !GetAtt JobQueue.Arn]
               - Sid: Announce
                 Effect: Allow
                 Action: events:PutEvents
@@ -325,6 +329,7 @@ Resources:
     Properties:
       FifoQueue: !If [IsFifo, true, !Ref AWS::NoValue]
       SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600 # the longest, 14 days: what waits longer is dropped, with no dead letter
       VisibilityTimeout: 1800 # six times the function's timeout
       RedrivePolicy: {deadLetterTargetArn: !GetAtt ReviewDeadLetters.Arn, maxReceiveCount: 5}
 
@@ -333,12 +338,13 @@ Resources:
     Properties:
       FifoQueue: !If [IsFifo, true, !Ref AWS::NoValue]
       SqsManagedSseEnabled: true
-      MessageRetentionPeriod: 1209600 # 14 days
+      MessageRetentionPeriod: 1209600
 
   JobQueue:
     Type: AWS::SQS::Queue
     Properties:
       SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
       VisibilityTimeout: 1800
       # Up to six deliveries to do a step, and the rest to record that it could not be done.
       RedrivePolicy: {deadLetterTargetArn: !GetAtt JobDeadLetters.Arn, maxReceiveCount: 9}

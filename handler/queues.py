@@ -18,28 +18,33 @@ from handler.host import host
 def handle(event: dict[str, Any], context: Context) -> dict[str, Any]:
     budget, failures, held_up = Budget.of(context), [], set()
     for record in event["Records"]:
-        group = _group_of(record)
-        if group in held_up or not _succeeds(record, budget):
+        group = (
+            record.get("attributes", {}).get("MessageGroupId") if _is_fifo(record) else record["messageId"]
+        )
+        # One that has waited for its turn must not pay for that with a delivery.
+        keeps_place = _is_fifo(record) and record is event["Records"][0]
+        if group in held_up or not _succeeds(record, budget, keeps_place):
             failures.append({"itemIdentifier": record["messageId"]})
             held_up.add(group)
     telemetry.count("FailedMessages", len(failures))
     return {"batchItemFailures": failures}
 
 
-def _group_of(record: dict[str, Any]) -> object:
-    """Whose order it keeps. A standard queue's messages can name a group too, so the queue's name tells."""
-    if str(record.get("eventSourceARN")).endswith(".fifo"):
-        return record.get("attributes", {}).get("MessageGroupId")
-    return record["messageId"]
+def _is_fifo(record: dict[str, Any]) -> bool:
+    """A standard queue's messages can name a group too, so the queue's name tells."""
+    return str(record.get("eventSourceARN")).endswith(".fifo")
 
 
-def _succeeds(record: dict[str, Any], budget: Budget) -> bool:
+def _succeeds(record: dict[str, Any], budget: Budget, keeps_place: bool) -> bool:
     try:
         message = read_message(record)
-        if message.is_request:
-            Queued(host(), message.id, message.body).answer(message.attempt, budget)
-        else:
+        if not message.is_request:
             _run_task(message, budget)
+        elif not Queued(host(), message.id, message.body).answer(
+            message.attempt, budget, keeps_place=keeps_place
+        ):
+            _deliver_again(message)
+            return False
     except Exception as error:
         judge(error, "A message failed", message_id=record["messageId"])
         return False
@@ -57,6 +62,10 @@ def _run_task(message: Message, budget: Budget) -> None:
             case _:
                 uploads.start_jobs(message.body, message.attempt)
     except Exception:
-        with suppress(BotoCoreError, ClientError):
-            host().deliver_again(message.receipt, message.attempt)
+        _deliver_again(message)
         raise
+
+
+def _deliver_again(message: Message) -> None:
+    with suppress(BotoCoreError, ClientError):
+        host().deliver_again(message.queue, message.receipt, message.attempt)

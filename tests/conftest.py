@@ -4,7 +4,12 @@ import os
 import shutil
 
 # Set before anything imports boto3 or onnxruntime: no test may reach AWS or send telemetry.
+for name in [name for name in os.environ if name.startswith("AWS_")]:
+    del os.environ[name]
 os.environ.update(
+    AWS_ENDPOINT_URL="refused://in-tests",  # no client, here or in a child process, can send to this
+    AWS_CONFIG_FILE=os.devnull,
+    AWS_SHARED_CREDENTIALS_FILE=os.devnull,
     AWS_ACCESS_KEY_ID="test",
     AWS_SECRET_ACCESS_KEY="test",
     AWS_DEFAULT_REGION="us-east-1",
@@ -12,12 +17,12 @@ os.environ.update(
     SAM_CLI_TELEMETRY="0",
     ORT_DISABLE_TELEMETRY="1",
 )
-for name in ("AWS_PROFILE", "AWS_REGION", "AWS_SESSION_TOKEN", "AWS_ENDPOINT_URL"):
-    os.environ.pop(name, None)
 
 from pathlib import Path  # noqa: E402
+from urllib.parse import urlsplit  # noqa: E402
 
 import pytest  # noqa: E402
+from botocore.httpsession import URLLib3Session  # noqa: E402
 from hypothesis import settings  # noqa: E402
 
 # moto intercepts only the boto3 sessions that are made after its import.
@@ -27,6 +32,23 @@ from aspectlite import Analyzer  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+def send_to_loopback_only(session, request, send=URLLib3Session.send):
+    """moto answers before this is reached. The failure is no Exception, so no retry or handler hides it."""
+    if urlsplit(request.url).hostname != "127.0.0.1":
+        pytest.fail(f"A request got past moto: {request.url}")
+    return send(session, request)
+
+
+URLLib3Session.send = send_to_loopback_only
+
+
+@pytest.fixture
+def moto(monkeypatch):
+    monkeypatch.delenv("AWS_ENDPOINT_URL")  # moto knows a service by its real address
+    with mock_aws(config={"core": {"reset_boto3_session": False}}):
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -64,17 +86,16 @@ def tiny_model(tmp_path_factory):
 
 
 @pytest.fixture
-def stack(monkeypatch, tmp_path, tiny_model):
+def stack(moto, monkeypatch, tmp_path, tiny_model):
     """Every test that uses it also shows that the function's AWS calls are ones its policy allows."""
     from tests import template
     from tests.stack import Stack
 
     (tmp_path / "lambda").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "lambda"))
-    with mock_aws(config={"core": {"reset_boto3_session": False}}):
-        running = Stack(monkeypatch)
-        running.publish(tiny_model)
-        yield running
+    running = Stack(monkeypatch)
+    running.publish(tiny_model)
+    yield running
     assert [used for used in running.permissions if not template.allows(*used)] == []
 
 

@@ -14,6 +14,7 @@ _VALUES = {
     "AWS::Region": REGION,
     "DataBucket.Arn": f"arn:aws:s3:::{DATA_BUCKET}",
     "JobQueue.Arn": f"arn:aws:sqs:{REGION}:{ACCOUNT}:{JOB_QUEUE}",
+    "ReviewQueue.Arn": f"arn:aws:sqs:{REGION}:{ACCOUNT}:reviews.fifo",
     "ModelBucket": MODEL_BUCKET,
     "ModelPrefix": "models",
 }

@@ -31,6 +31,10 @@ def test_by_default_only_working_files_expire():
     assert {rule.get("Prefix") for rule in rules if "ExpirationInDays" in rule} == {"work/"}
 
 
+def test_every_queue_keeps_a_message_as_long_as_sqs_can():
+    assert {one.get("MessageRetentionPeriod") for one in properties("AWS::SQS::Queue")} == {14 * 24 * 3600}
+
+
 def test_an_old_message_on_either_queue_raises_an_alarm():
     ages = [one for one in properties("AWS::CloudWatch::Alarm") if "Oldest" in one.get("MetricName", "")]
     assert {one["Dimensions"][0]["Value"] for one in ages} == {"ReviewQueue.QueueName", "JobQueue.QueueName"}

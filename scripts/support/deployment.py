@@ -5,13 +5,17 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import boto3
 import yaml
 from botocore.exceptions import BotoCoreError, ClientError
 
-from aspectlite.errors import AspectliteError
+from aspectlite.cloud.bucket import Bucket
+from aspectlite.errors import AspectliteError, InputError
+from aspectlite.jobs import control
+from aspectlite.jobs.job import Job
 from aspectlite.models.folder import DEFAULT_MODEL, ModelFolder
 from aspectlite.models.s3 import fetch, publish
 from scripts.support.build import build, sources
@@ -19,20 +23,27 @@ from scripts.support.tools import ROOT, digest, sam
 
 _REQUEST = json.dumps({"text": "Sharp screen, weak battery.", "aspects": ["screen", "battery", "price"]})
 _SET_HERE = ("ModelVersion", "PackageModelVersion", "Release", "Empty")
-# The package's model in stacks from before the parameter PackageModelVersion.
-_FIRST_PACKAGE_MODEL = "95b3123a01f2"
+# What a stack of the first release has unless its owner chose otherwise.
+_FIRST_PACKAGE_MODEL, _FIRST_RETENTION_DAYS = "95b3123a01f2", "30"
 
 
 class Stack(NamedTuple):
     parameters: dict[str, str]
     outputs: dict[str, str]
 
+    @property
+    def is_of_first_release(self) -> bool:
+        return bool(self.outputs) and "Release" not in self.parameters
+
 
 def deploy(name: str, model: ModelFolder | None, chosen: dict[str, str]) -> Stack:
     """A version must never go live before its model is there, so the model goes first when it can."""
     before, packaged = describe(name), ModelFolder.open(DEFAULT_MODEL)
     model = model or _own_model(before) or packaged
-    parameters = {key: before.parameters.get(key, value) for key, value in _defaults().items()} | chosen
+    parameters = {key: before.parameters.get(key, value) for key, value in _defaults().items()}
+    if before.is_of_first_release and parameters["DataRetentionDays"] == _FIRST_RETENTION_DAYS:
+        parameters["DataRetentionDays"] = "0"  # it may have been a choice, but only keeping can be undone
+    parameters |= chosen
     parameters |= {
         "ModelVersion": model.manifest.version,
         "PackageModelVersion": packaged.manifest.version,
@@ -40,6 +51,8 @@ def deploy(name: str, model: ModelFolder | None, chosen: dict[str, str]) -> Stac
     }
     if (days := parameters["DataRetentionDays"]) != "0":
         _tell(f"Uploads and results are deleted after {days} days. To keep them, give DataRetentionDays=0.")
+    elif (days := before.parameters.get("DataRetentionDays", "0")) != "0":
+        _tell(f"Uploads and results will be kept. To go on deleting them, give DataRetentionDays={days}.")
     built = build(parameters["Architecture"])
 
     def apply(**changed: str) -> Stack:
@@ -64,7 +77,10 @@ def deploy(name: str, model: ModelFolder | None, chosen: dict[str, str]) -> Stac
             now = apply(SnapStart="false")
         bucket = (now or before).outputs["ModelBucket"]
     publish(model, f"s3://{bucket}/{parameters['ModelPrefix']}/{model.manifest.version}")
-    return now if now and parameters["SnapStart"] == "false" else apply()
+    now = now if now and parameters["SnapStart"] == "false" else apply()
+    if before.is_of_first_release:
+        _take_up_jobs(Bucket(boto3.client("s3"), now.outputs["DataBucket"]))
+    return now
 
 
 def describe(name: str) -> Stack:
@@ -121,6 +137,14 @@ def _check_live(stack: Stack, release: str) -> None:
     configuration = boto3.client("lambda").get_function_configuration(FunctionName=alias)
     if (live := configuration["Environment"]["Variables"].get("ASPECTLITE_RELEASE")) != release:
         raise SystemExit(f"The stack is deployed, but {alias} runs release {live or 'none'}, not {release}.")
+
+
+def _take_up_jobs(bucket: Bucket) -> None:
+    """The first release kept its scored parts elsewhere, so a job that it began would wait for them."""
+    for status in control.all_jobs(bucket):
+        if status.parts and not status.ended:
+            with suppress(InputError):  # it has just ended
+                control.retry(Job(bucket, status.job))
 
 
 def try_function(stack: Stack) -> None:

@@ -5,7 +5,6 @@ import sys
 import boto3
 import pytest
 from click.testing import CliRunner
-from moto import mock_aws
 
 from aspectlite.cli import main
 from tests.export.graphs import write_ready
@@ -79,8 +78,7 @@ def test_a_mistyped_path_is_not_taken_for_a_name_on_the_hub(tmp_path, source):
     assert "There is no file or folder" in run("model", "export", source, tmp_path / "out").stderr
 
 
-@mock_aws
-def test_publish_uploads_the_folder(tiny_model):
+def test_publish_uploads_the_folder(moto, tiny_model):
     client = boto3.client("s3")
     client.create_bucket(Bucket="models")
     result = run("model", "publish", tiny_model, "s3://models/tiny")

@@ -136,6 +136,31 @@ def test_waiting_behind_slow_messages_costs_no_tries(stack, queue):
     assert [codes(stack, name) for name in results(stack)] == [[None, None]] * 10
 
 
+def test_a_fifo_request_that_outlasts_a_call_keeps_its_place_while_it_has_deliveries(stack):
+    def deliver(count, attempt):
+        return failures(stack.call(queue_event(many(count, id=count), queue="reviews.fifo", attempt=attempt)))
+
+    hastened = []
+    stack.before_call = lambda call, arguments: (
+        "VisibilityTimeout" in arguments and hastened.append(arguments)
+    )
+    stack.before_scoring(lambda text: 100)
+    assert (deliver(3, 1), deliver(3, 2), codes(stack, "3.json")) == (["a"], [], [None] * 3)
+    assert [one["QueueUrl"].rpartition("/")[2] for one in hastened] == ["reviews.fifo"]
+    assert [deliver(12, attempt) for attempt in range(1, 6)] == [["a"]] * 4 + [[]]
+    stack.work()
+    assert codes(stack, "12.json") == [None] * 12
+
+
+def test_a_result_with_open_reviews_is_replaced_only_by_one_that_has_all_its_answers(stack):
+    for crashing, still_open in ("123", "123"), ("0", "123"), ("3", "3"):
+        for name, _ in list(stack.bucket.files("work/")):  # as when they expire, or the model changes
+            stack.s3.delete_object(Bucket=stack.bucket.name, Key=f"work/{name}")
+        crash_on(stack, *(f"Lid {number}." for number in crashing))
+        stack.call(queue_event(many(4), attempt=5))
+        assert "".join(str(at) for at, code in enumerate(codes(stack)) if code) == still_open
+
+
 def test_a_scorer_that_fails_is_tried_again_and_costs_no_other_review_its_answer(stack):
     def deliver(attempt):
         return failures(stack.call(queue_event(many(3), attempt=attempt)))

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -32,3 +33,11 @@ def test_a_failed_job_can_be_retried(stack):
     control.retry(job)
     stack.work()
     assert (job.status().state, job.status().scored, job.status().rejected) == ("complete", 2, 1)
+
+
+def test_its_command_line_can_retry_a_job(stack):
+    job = restore(stack)["failed"]
+    job.update(lambda now: replace(now, state="running", ended=None, error=None, retries=1))
+    stack.bucket.write(f"incoming/.wake/{job.id}", b"")
+    stack.work()
+    assert job.status().state == "complete"

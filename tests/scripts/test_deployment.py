@@ -3,21 +3,28 @@
 import io
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import boto3
 import pytest
-from moto import mock_aws
 from moto.cloudformation.models import cloudformation_backends
 
 from aspectlite.models.folder import DEFAULT_MODEL, ModelFolder
 from scripts.support import deployment
-from tests.template import ACCOUNT, REGION
+from tests.jobs.test_first_release import restore
+from tests.template import ACCOUNT, DATA_BUCKET, REGION
 
+FIRST_RELEASE = {
+    "ModelVersion": deployment._FIRST_PACKAGE_MODEL,
+    "ModelBucketName": "",
+    "DataRetentionDays": "30",
+}
 TEMPLATE = {
     "Resources": {"Models": {"Type": "AWS::S3::Bucket", "Properties": {"BucketName": "models"}}},
     "Outputs": {
         "ModelBucket": {"Value": "models"},
+        "DataBucket": {"Value": DATA_BUCKET},
         "ApiUrl": {"Value": "https://api.example"},
         "FunctionArn": {"Value": "function:live"},
     },
@@ -68,16 +75,17 @@ class Account:
 
 
 @pytest.fixture
-def account(monkeypatch, tmp_path, tiny_model):
+def account(moto, monkeypatch, tmp_path, tiny_model):
     played, real = Account(), boto3.client
     monkeypatch.setattr(deployment, "sam", played.sam)
     monkeypatch.setattr(deployment, "build", Path)
     monkeypatch.setattr(deployment, "DEFAULT_MODEL", tiny_model)  # quicker to publish
-    monkeypatch.setattr(boto3, "client", lambda name: played if name == "lambda" else real(name))
+    monkeypatch.setattr(
+        boto3, "client", lambda name, **more: played if name == "lambda" else real(name, **more)
+    )
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.setenv("AWS_REGION", REGION)
-    with mock_aws(config={"core": {"reset_boto3_session": False}}):
-        yield played
+    return played
 
 
 def deploy(*arguments):
@@ -113,11 +121,28 @@ def test_a_model_of_ones_own_is_kept_and_moves_with_its_prefix(account, tiny_mod
     assert deploy("--model", "default")["ModelVersion"] == version(tiny_model)
 
 
-def test_the_packages_model_follows_the_package(account, monkeypatch, tiny_model):
-    account.set_stack({"ModelVersion": deployment._FIRST_PACKAGE_MODEL, "ModelBucketName": ""})
+def test_the_packages_model_follows_the_package(account, stack, monkeypatch, tiny_model):
+    account.set_stack(FIRST_RELEASE)
     assert deploy()["ModelVersion"] == version(tiny_model)
     monkeypatch.setattr(deployment, "DEFAULT_MODEL", DEFAULT_MODEL)
     assert deploy()["ModelVersion"] == version(DEFAULT_MODEL)
+
+
+@pytest.mark.parametrize(
+    ("before", "chosen", "after"), [("30", [], "0"), ("90", [], "90"), ("30", ["DataRetentionDays=30"], "30")]
+)
+def test_a_stack_of_the_first_release_deletes_data_only_by_choice(account, stack, before, chosen, after):
+    account.set_stack(FIRST_RELEASE | {"DataRetentionDays": before})
+    assert [deploy(*chosen)["DataRetentionDays"], deploy()["DataRetentionDays"]] == [after, after]
+
+
+def test_a_job_that_the_first_release_was_running_goes_on(account, stack):
+    account.set_stack(FIRST_RELEASE)
+    jobs = restore(stack)
+    jobs["failed"].update(lambda now: replace(now, state="running", ended=None, error=None))
+    deploy()
+    stack.work()
+    assert [job.status().state for job in jobs.values()] == ["complete", "complete"]
 
 
 def test_the_release_changes_with_any_parameter_or_source_and_with_nothing_else(account, monkeypatch):

@@ -46,10 +46,11 @@ class Host:
             )
         self.send([task])
 
-    def deliver_again(self, receipt: str, attempt: int) -> None:
-        """Left alone, a task that failed would stay hidden for half an hour."""
+    def deliver_again(self, queue: str, receipt: str, attempt: int) -> None:
+        """Left alone, a message would stay hidden for half an hour. `queue` is the name of either queue."""
+        url = f"{self.queue_url().rpartition('/')[0]}/{queue}"
         self.sqs().change_message_visibility(
-            QueueUrl=self.queue_url(), ReceiptHandle=receipt, VisibilityTimeout=min(15 * 2**attempt, 900)
+            QueueUrl=url, ReceiptHandle=receipt, VisibilityTimeout=min(15 * 2**attempt, 900)
         )
 
     def announce(self, kind: str, detail: Mapping[str, object]) -> None:

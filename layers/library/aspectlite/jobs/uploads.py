@@ -61,7 +61,7 @@ def jobs_of(bucket: Bucket, upload: Upload) -> Iterator[tuple[Job, int]]:
     if key.startswith(WAKE):
         name, _, retry = key.removeprefix(WAKE).partition("/")
         if (job := Job(bucket, name)).exists():
-            yield job, int(retry) if retry.isdecimal() else 0
+            yield job, int(retry) if retry.isdecimal() else job.status().retries
     elif is_input(key):
         version, etag = bucket.version(key), f'"{upload.etag}"'
         if upload.etag and (version is None or version.etag != etag):

@@ -8,6 +8,7 @@ from aspectlite.service.answers import parse_json
 
 class Message(NamedTuple):
     id: str  # the one that its sender was given: the innermost envelope's, else that of SQS
+    queue: str  # its name
     receipt: str
     attempt: int
     body: object
@@ -27,4 +28,5 @@ def read_message(record: Mapping[str, Any]) -> Message:
         case {"detail-type": _, "id": str(message_id), "detail": detail}:
             body = detail
     attempt = int(record.get("attributes", {}).get("ApproximateReceiveCount", 1))
-    return Message(message_id, record.get("receiptHandle", ""), attempt, body, is_request)
+    queue = record.get("eventSourceARN", "").rpartition(":")[2]
+    return Message(message_id, queue, record.get("receiptHandle", ""), attempt, body, is_request)

@@ -39,12 +39,15 @@ class Queued:
             return cls(host, *json.loads(content))
         raise InputError("job_expired", f"{_work_key(digest, 'request')} has expired. Send it again.")
 
-    def answer(self, attempt: int, budget: Budget, leg: int = 0) -> None:
-        """Raises if it wants its message again. `attempt` counts that message's deliveries."""
+    def answer(self, attempt: int, budget: Budget, leg: int = 0, *, keeps_place: bool = False) -> bool:
+        """Tells whether it is done with its message, whose deliveries `attempt` counts.
+
+        With `keeps_place`, it goes on in the message's next delivery, so that a FIFO queue's order holds.
+        """
         key, stored = self._place()
         if stored and stored.metadata["open"] == "0":
             self._announce(key, stored.metadata)  # the delivery that stored it may have ended before this
-            return
+            return True
         analyzer, bucket = self._host.analyzer(), self._host.bucket
         draft_key = _work_key(self._digest, analyzer.model.version)
         draft = Draft.parse(bucket.read(draft_key)) if stored or leg or attempt > 1 else Draft()
@@ -54,12 +57,14 @@ class Queued:
         self._host.count_reviews(added["scored"], added["rejected"])
         if len(draft.entries) == len(self._request.reviews):
             self._announce(*self._store(draft, model_of(analyzer), key, stored))
-            return
+            return True
         if added:
             draft.save(bucket, draft_key)
         try:
             if not is_late:
                 raise AspectliteError(CRASHED.code, "Some reviews crashed the scorer.")
+            if keeps_place and attempt < MAX_ATTEMPTS:
+                return False
             if not leg:
                 bucket.write(_work_key(self._digest, "request"), self._content)
             self._host.hand_on({"aspectlite_request": [self._digest, leg + 1]}, leg + 1)
@@ -68,6 +73,7 @@ class Queued:
             if attempt >= MAX_ATTEMPTS and draft.counts()["scored"]:
                 self._store(draft, model_of(analyzer), key, stored)
             raise
+        return True
 
     def _results(self, guard: Guard, places: list[int], draft: Draft) -> Iterator[tuple[Result, Entry]]:
         request = self._request
@@ -92,7 +98,7 @@ class Queued:
     def _store(
         self, draft: Draft, model: Mapping[str, str], key: str, stored: Version | None
     ) -> tuple[str, Mapping[str, str]]:
-        """Replaces only a result with more open reviews. Gives the key, and the metadata that is there."""
+        """Gives the key, and the metadata that is there afterwards."""
         reviews, counts = self._request.reviews, draft.counts()
         entries = (
             draft.entries.get(at) or _entry(Result(sound_id(review), error=CRASHED), review)
@@ -108,13 +114,19 @@ class Queued:
         }
         metadata = {name: str(value) for name, value in told.items()}
         for _ in range(3):
-            if stored and int(stored.metadata["open"]) <= left:
+            if stored and (int(stored.metadata["open"]) <= left or self._would_lose(key, draft)):
                 return key, stored.metadata
             etag = stored.etag if stored else None
             if self._host.bucket.write_if(key, body, etag, Metadata=metadata, ContentType="application/json"):
                 return key, metadata
             key, stored = self._place()
         raise busy(RESULTS)
+
+    def _would_lose(self, key: str, draft: Draft) -> bool:
+        """Another model, or one whose draft has expired, may have answered a review that is open now."""
+        results = json.loads(self._host.bucket.read(key) or "{}").get("results", [])
+        errors = (results[at].get("error", {}) for at in draft.open_places(len(results)))
+        return any(error.get("code") != CRASHED.code for error in errors)
 
     def _announce(self, key: str, metadata: Mapping[str, str]) -> None:
         counts = {kind: int(metadata[kind]) for kind in ("scored", "rejected")}
