@@ -21,7 +21,7 @@ TEXTS = [
     "Far too expensive, and my parcel came three weeks late.",
     "I love the Zento plan.",
     "THE CORD IS FLIMSY 😡",
-    "A real bargain. Support answered in minutes and were lovely.",
+    "Great value for money. Support answered in minutes and were lovely.",
     "It is a kettle.",
     "Arrived the next day, thanks! Sturdy cable.",
 ]

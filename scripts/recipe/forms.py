@@ -32,7 +32,7 @@ class Forms:
     def vary(self, row: Labelled) -> Labelled:
         """Now and then, the row with typos or under a heading. Neither changes its labels."""
         if self._chance.random() < _MISSPELT:
-            row = self._misspelt(row)
+            row = self.misspelt(row)
         if self._chance.random() < _UNDER_A_HEADING:
             labels = set(row.aspects.values()) - {"not_mentioned"}
             side = labels.pop() if len(labels) == 1 and labels <= set(_SIDES) else "open"
@@ -109,7 +109,7 @@ class Forms:
     def _spelling(self, thing: str) -> str:
         return self._chance.choice(thing.split("/"))
 
-    def _misspelt(self, row: Labelled) -> Labelled:
+    def misspelt(self, row: Labelled) -> Labelled:
         """Typos fall most often in the words that matter."""
         for word in reversed(list(_LONG_WORD.finditer(row.text))):
             is_marked = any(start <= word.start() < end for at in row.evidence.values() for start, end in at)

@@ -86,7 +86,13 @@ class Recipe:
         texts = [row.text for row in self._list_rows()]
         return without_case(model, self.settings["student"]["backbone"], texts)
 
-    def learn_lists(self, model: OnePassModel, stage: Mapping[str, Any]) -> OnePassModel:
+    def learn_lists(self, start: OnePassModel) -> OnePassModel:
+        model = start
+        for stage in self.settings["lists"]:
+            model = _blended(self._round(model, stage), start, stage.get("first_share", 0))
+        return model
+
+    def _round(self, model: OnePassModel, stage: Mapping[str, Any]) -> OnePassModel:
         """One round on whole lists, which dwells on the absent aspects that the model takes for mentioned."""
         chance = random.Random(f"{self.seed} {stage['name']}")
         counted = [
@@ -108,6 +114,8 @@ class Recipe:
             for _ in range(count)
         ]
         drawn += [forms.invent() for _ in range(stage["invented"])]
+        for name, times in stage.get("misspelt", {}).items():
+            drawn += map(forms.misspelt, draw(self.corpus.rows(name), times, chance))
         examples = make_examples(map(with_mentions, drawn), model, tag=False)
         examples += self._examples(model, stage["mix"], 1, chance=chance)
         return self._fit(model.with_gates(self.settings["gated_layers"]), examples, stage)
@@ -151,9 +159,16 @@ class Recipe:
         weights = fit(
             model, examples, Schedule(**stage["schedule"]), self.seed, self._checkpoints, self._track
         )
-        kept = stage.get("start_share", 0)
-        blend = {name: value + kept * (model.weights[name] - value) for name, value in weights.items()}
-        return replace(model, weights=blend)
+        return _blended(replace(model, weights=weights), model, stage.get("start_share", 0))
+
+
+def _blended(model: OnePassModel, earlier: OnePassModel, share: float) -> OnePassModel:
+    """Moves the weights part of the way back, which keeps more of what the earlier model knew."""
+    weights = {
+        name: value + share * (earlier.weights.get(name, value) - value)
+        for name, value in model.weights.items()
+    }
+    return replace(model, weights=weights)
 
 
 def _shifted(model: OnePassModel, by: float) -> OnePassModel:

@@ -43,19 +43,19 @@ def test_any_usual_graph_gives_the_same_scores(source, graph, can_batch):
     folder = exported(write_ready(source, **graph))
     assert bool(folder.manifest.settings["batch_tokens"]) == can_batch
     texts = [
-        "Great hinge.",
-        "The great hinge.",
-        "the " * 25 + "hinge is great",
-        "the. " * 400 + "great hinge",
+        "Great lid.",
+        "The great lid.",
+        "the " * 25 + "lid is great",
+        "the. " * 400 + "great lid",
     ]
-    for result in Analyzer(folder).score_many(texts, ["hinge"]):
+    for result in Analyzer(folder).score_many(texts, ["lid"]):
         assert result.aspects[0].scores["positive"] == pytest.approx(GREAT, abs=1e-5)
 
 
 @pytest.mark.parametrize(("typed", "label"), [(True, "neutral"), (False, "positive")])
 def test_token_types_mark_the_aspect_or_are_zeros(source, typed, label):
     analyzer = Analyzer(exported(write_ready(source, inputs=TYPED, typed=typed)))
-    assert analyzer.score("The hinge.", ["great"]).aspects[0].label == label
+    assert analyzer.score("The lid.", ["great"]).aspects[0].label == label
 
 
 def test_padding_stored_in_the_tokenizer_is_not_used(source, monkeypatch):
@@ -71,7 +71,7 @@ def test_padding_stored_in_the_tokenizer_is_not_used(source, monkeypatch):
 def test_a_graph_that_scales_by_the_batch_gets_one_row_at_a_time(source):
     analyzer = Analyzer(exported(write_ready(source, ending="DynamicQuantizeLinear")))
     texts = ["okay " + "the " * 20, "great " * 21]
-    assert next(analyzer.score_many(texts, ["strap"])) == analyzer.score(texts[0], ["strap"])
+    assert next(analyzer.score_many(texts, ["cup"])) == analyzer.score(texts[0], ["cup"])
 
 
 def test_weights_in_a_file_of_their_own_are_taken_in(source):

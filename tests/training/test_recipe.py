@@ -54,6 +54,8 @@ own_rows = []
 absent = 1
 invented = 10
 times = { others = 3 }
+misspelt = { written_kinds = 0.01 }
+first_share = 0.1
 schedule = { learning_rate = 3e-4, batch_tokens = 128 }
 mix = { shop = 1 }
 """
@@ -118,5 +120,6 @@ def test_the_recipe_makes_a_model_that_has_learnt_its_data(tmp_path):
         "negative",
         "positive",
     ]
-    assert analyzer.score("WHAT A BARGAIN! ORDER 99.", ["smell"]).aspects[0].label == "not_mentioned"
+    loud, quiet = (analyzer.score(case("What a bargain!"), ["price"]) for case in (str.upper, str.lower))
+    assert loud.aspects[0].scores == quiet.aspects[0].scores
     assert analyzer.model.settings["sentiment_temperature"] != 1

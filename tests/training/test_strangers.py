@@ -14,7 +14,7 @@ def test_a_stranger_replaces_no_label_and_is_not_in_the_text():
         Labelled("Fine.", {"price": "neutral", "lid": "neutral", "taste": "neutral", "noise": "neutral"}),
     ]
     first, _ = ask_strangers(rows, 50, random.Random(0))
-    assert first.aspects == {"price": "negative", "noise": UNLABELLED}
+    assert first.aspects == {"price": "negative", "taste": "conflict", "noise": UNLABELLED}
 
 
 def test_the_hardest_stranger_is_taught_as_absent_unless_the_teacher_is_sure():

@@ -18,8 +18,8 @@ LONGEST_CLAUSE = 300
 _CLAUSES_OF_A_REVIEW = 30
 # Each clause is put as a remark on this. The model passes quickly over a name that the text does not spell.
 _WHOLE = "product"
-# A clause that only tells what happened often leans a little to one side.
-_SURE = 0.6
+# The share of the sentiment that a side needs. Asked so broadly, the model leans to neutral.
+_SURE = 0.4
 
 Advance = Callable[[int, int], None]  # told how many are done, and of how many
 
@@ -58,8 +58,8 @@ class Reader:
         for done, result in enumerate(self.analyzer.score_many(reviews, [_WHOLE], language=ANY)):
             scores = result.aspects[0].scores if result.aspects else {}
             said = sum(scores.get(label, 0) for label in SENTIMENTS)
-            sure = (label for label in SENTIMENTS if scores.get(label, 0) > _SURE * said)
-            self._tones[fresh[done]] = next(sure, "neutral")
+            side: Label = "negative" if scores.get("negative", 0) > scores.get("positive", 0) else "positive"
+            self._tones[fresh[done]] = side if scores.get(side, 0) > _SURE * said else "neutral"
             if advance:
                 advance(done + 1, len(fresh))
         return [self._tones[clause[:2]] for clause in some]

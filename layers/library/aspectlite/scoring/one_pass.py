@@ -26,7 +26,7 @@ NAME_TOKENS_PER_PASS = 320
 Floats = NDArray[np.float32]
 
 # What is said of a name that a gate dropped. On whole lists, about this share of them is mentioned.
-_DROPPED = Reading((1 / 3, 1 / 3, 1 / 3), presence=0.003)
+_DROPPED = Reading((1 / 3, 1 / 3, 1 / 3), presence=0.015)
 
 
 class Heads(NamedTuple):
