@@ -18,6 +18,7 @@ _SCORER = """
 import json, sys, time
 from aspectlite import Analyzer
 analyzer = Analyzer(threads=1)
+list(analyzer.score_many(["Die Lieferung war leider viel zu langsam."]))  # loads the language identifier
 for line in sys.stdin:
     reviews, started = json.loads(line), time.perf_counter()
     list(analyzer.score_many(reviews))

@@ -43,7 +43,7 @@ class Heard(NamedTuple):
 
     verdict: Floats
     query: Floats
-    state: Floats | None  # the encoder's last; the first release's graphs do not give it
+    state: Floats | None  # the encoder's last, for teaching; the first release's graphs do not give it
 
 
 class Hearing(NamedTuple):
@@ -137,10 +137,12 @@ class OnePassScorer:
         outputs = self._graph.run(row | {"droppable": [droppable[group] for group in row["groups"]]})
         heads, (states, groups) = Heads(*outputs[:4]), outputs[4:] or (None, None)
         places = range(len(names)) if groups is None else (groups[len(review) :].astype(int) - 1).tolist()
-        return heads, {
-            place: Heard(heads.verdicts[at], heads.queries[at], None if states is None else states[at])
-            for at, place in enumerate(places, start=len(review))
-        }
+        heard = {}
+        for at, place in enumerate(places, start=len(review)):
+            # Over a long review's windows, every name's state would take hundreds of megabytes.
+            state = states[at].copy() if states is not None and (names[place].lesson or not gated) else None
+            heard[place] = Heard(heads.verdicts[at], heads.queries[at], state)
+        return heads, heard
 
     def _named(self, read: ReadReview, row: int, name: Name) -> Verdict:
         readings, spellings, questions = [], [], []
