@@ -225,10 +225,11 @@ class _Writer:
         levels, scales = self.quantised(projection)
         table = (levels * scales[:, None]) @ rows.T + weights[f"{projection}.bias"][:, None]
 
-        table = table.reshape(self.shape.num_attention_heads, self.shape.head_size, -1)
-        # One scale for the whole table, which the product applies at no cost.
-        scale = float(np.abs(table).max()) / 127 if self.compute == "int8" else 1.0
-        stored = np.round(table / scale).astype(np.int8) if self.compute == "int8" else table
+        scale = 1.0
+        if self.compute == "int8":  # one scale for the whole table, which the product applies at no cost
+            table, scales = quantise(table.reshape(1, -1))
+            scale = scales.item()
+        stored = table.reshape(self.shape.num_attention_heads, self.shape.head_size, -1)
         nearby = g("Slice", g.constant(stored, projection.replace(".", "_")), *layout.nearby, [2])
         nearby = g("Cast", nearby, to=TensorProto.FLOAT)
         return g("FusedMatMul", by_head, nearby, alpha=self.shape.attention_scale * scale)
