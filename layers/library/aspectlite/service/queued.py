@@ -114,7 +114,7 @@ class Queued:
         }
         metadata = {name: str(value) for name, value in told.items()}
         for _ in range(3):
-            if stored and (int(stored.metadata["open"]) <= left or self._would_lose(key, draft)):
+            if stored and (int(stored.metadata["open"]) <= left or (left and self._would_lose(key, draft))):
                 return key, stored.metadata
             etag = stored.etag if stored else None
             if self._host.bucket.write_if(key, body, etag, Metadata=metadata, ContentType="application/json"):
